@@ -1,0 +1,86 @@
+# `scope` is empty for the whole study, and `quick/` for the study without the grid.
+rule build_ensemble:
+    """Choose the top heads and the members' shares on validation faces."""
+    input:
+        cells=rules.summarise_ratings.output.cells,
+        splits=rules.make_splits.output.splits,
+        fits=member_fits,
+    output:
+        choices=f"{RESULTS}/{{scope}}ensemble/choices.json",
+        predictions=f"{RESULTS}/{{scope}}ensemble/predictions.safetensors",
+        table=f"{RESULTS}/{{scope}}cv/predictions.csv",
+    log:
+        f"{LOGS}/{{scope}}build_ensemble.log",
+    benchmark:
+        f"{BENCHMARKS}/{{scope}}build_ensemble.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1500,
+        runtime=10,
+    params:
+        task=lambda w: study.task("build_ensemble", **study.ensemble_settings(w.scope)),
+    script:
+        "../workflow_scripts/build_ensemble.py"
+
+
+rule score_models:
+    """Metrics, intervals and nulls on held-out faces."""
+    input:
+        cells=rules.summarise_ratings.output.cells,
+        splits=rules.make_splits.output.splits,
+        choices=rules.build_ensemble.output.choices,
+        predictions=rules.build_ensemble.output.predictions,
+    output:
+        summary=report(f"{RESULTS}/{{scope}}scores/summary.csv", category="Tables"),
+        traits=report(f"{RESULTS}/{{scope}}scores/traits.csv", category="Tables"),
+        grid=report(f"{RESULTS}/{{scope}}scores/grid.csv", category="Tables"),
+    log:
+        f"{LOGS}/{{scope}}score_models.log",
+    benchmark:
+        f"{BENCHMARKS}/{{scope}}score_models.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1500,
+        runtime=10,
+    params:
+        task=study.task(
+            "score_models",
+            published=study.has_published_scores(),
+            **CONFIG.evaluation.model_dump(),
+        ),
+    script:
+        "../workflow_scripts/score_models.py"
+
+
+rule export_bundle:
+    """The primary split's ensemble, for `impressions predict`."""
+    input:
+        cells=rules.summarise_ratings.output.cells,
+        choices=rules.build_ensemble.output.choices,
+        summary=rules.score_models.output.summary,
+        fits=member_fits,
+        head_inputs=lambda w: expand(
+            rules.prepare_head_inputs.output.inputs,
+            model=sorted(study.heads.keys() & study.members(w.scope)),
+        ),
+        features=lambda w: [feature_file(name) for name in study.used_features(w.scope)],
+    output:
+        bundle=directory(f"{RESULTS}/{{scope}}bundle"),
+    log:
+        f"{LOGS}/{{scope}}export_bundle.log",
+    benchmark:
+        f"{BENCHMARKS}/{{scope}}export_bundle.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        task=lambda w: study.task("export_bundle", **study.used_config(w.scope)),
+    script:
+        "../workflow_scripts/export_bundle.py"

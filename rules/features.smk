@@ -1,0 +1,70 @@
+rule fetch_backbone:
+    """A backbone from the hub, at its pinned revision."""
+    output:
+        config=f"{STORE}/backbones/{{backbone}}/config.json",
+        weights=f"{STORE}/backbones/{{backbone}}/model.safetensors",
+    log:
+        f"{LOGS}/fetch_backbone/{{backbone}}.log",
+    benchmark:
+        f"{BENCHMARKS}/fetch_backbone/{{backbone}}.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=120,
+    params:
+        task=lambda w: study.task("fetch_backbone", **study.hub_backbone(w.backbone)),
+    script:
+        "../workflow_scripts/fetch_backbone.py"
+
+
+rule extract_features:
+    """One chunk of the images through a backbone."""
+    input:
+        images=raw(study.data.image_folder),
+        backbone=backbone_files,
+    output:
+        chunk=f"{STORE}/{{features}}/chunks/{{chunk}}.safetensors",
+    log:
+        f"{LOGS}/extract_features/{{features}}/{{chunk}}.log",
+    benchmark:
+        f"{BENCHMARKS}/extract_features/{{features}}/{{chunk}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=lambda w, input: needs.backbone_mem_mb(*backbone_shape(w, input)),
+        runtime=lambda w, input: needs.backbone_minutes(
+            *backbone_shape(w, input), len(study.chunks[w.chunk])
+        ),
+        backbones=1,
+    params:
+        task=lambda w: study.task("extract_features", study.chunks[w.chunk], **feature_settings(w)),
+    script:
+        "../workflow_scripts/extract_features.py"
+
+
+rule gather_features:
+    """Join the chunks."""
+    input:
+        chunks=expand(
+            rules.extract_features.output.chunk, chunk=sorted(study.chunks), allow_missing=True
+        ),
+    output:
+        features=f"{STORE}/{{features}}/features.safetensors",
+    log:
+        f"{LOGS}/gather_features/{{features}}.log",
+    benchmark:
+        f"{BENCHMARKS}/gather_features/{{features}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=feature_matrix_mem_mb,
+        runtime=10,
+    params:
+        task=study.task("gather_features"),
+    script:
+        "../workflow_scripts/gather_features.py"

@@ -1,0 +1,21 @@
+"""Features for one chunk of the images."""
+
+from face_impressions.workflow.job import current_job
+
+with current_job() as job:
+    from tqdm import tqdm
+
+    from face_impressions.arrays import write_arrays
+    from face_impressions.feature_files import stacked
+    from face_impressions.vision.features import FeatureExtractor
+
+    extractor = FeatureExtractor(job.input["backbone"][0].parent, job.settings)
+    images = [job.input["images"] / name for name in job.content]
+    batches = tqdm(extractor.batches(images), "batches", delay=30, disable=None, leave=False)
+    write_arrays(
+        job.output["chunk"],
+        stacked(list(batches)),
+        stimuli=[image.stem for image in images],
+        image_folder=str(job.input["images"]),
+        **extractor.description(),
+    )

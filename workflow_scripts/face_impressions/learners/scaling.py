@@ -1,0 +1,36 @@
+"""Standardisation and principal components, fitted on the rows given and no others."""
+
+import numpy as np
+from scipy.linalg import eigh
+
+from face_impressions.arrays import Array, Arrays
+
+
+def fit_scaling(features: Array, part_sizes: list[int]) -> Arrays:
+    """Standardise each column; weigh each part alike, for a mean squared norm of 1."""
+    sd = features.std(axis=0)
+    share = np.repeat([1 / (size * len(part_sizes)) for size in part_sizes], part_sizes)
+    varies = np.ptp(features, axis=0) > 0
+    scale = np.divide(np.sqrt(share), sd, out=np.zeros_like(sd), where=varies)
+    return {"feature_mean": features.mean(axis=0), "feature_scale": scale}
+
+
+def part_sizes(parts: Arrays) -> list[int]:
+    return [parts[name].shape[1] for name in sorted(parts)]
+
+
+def fit_components(centred: Array, count: int) -> Array:
+    """The leading principal axes, (dimensions, count), scaled for scores of mean variance 1.
+
+    Fewer come back where the rows span fewer. Faces are far fewer than dimensions, so the axes
+    come from the faces' Gram matrix.
+    """
+    faces = len(centred)
+    gram = (centred @ centred.T).astype(np.float64)
+    variances, vectors = eigh(gram, subset_by_index=(max(0, faces - count), faces - 1))
+    kept = np.flatnonzero(variances > 1e-5 * variances[-1])[::-1]
+    variances, vectors = variances[kept], vectors[:, kept]
+    # An eigenvector's sign is arbitrary and differs between machines.
+    vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(kept))])
+    vectors /= np.sqrt(variances * variances.mean() / faces)
+    return centred.T @ vectors.astype(centred.dtype)

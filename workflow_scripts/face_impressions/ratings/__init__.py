@@ -1,0 +1,1 @@
+"""Rating tables, cell statistics, loss weights, noise ceilings and splits."""

@@ -1,0 +1,61 @@
+"""The primary split and the cross-validation folds."""
+
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from face_impressions.arrays import Array
+from face_impressions.errors import InputError
+
+PRIMARY = "primary"
+ROLES = ("train", "val", "test")
+SMALLEST_SET = 3
+
+
+@dataclass(frozen=True)
+class Split:
+    """Ascending row numbers of the faces in each role."""
+
+    train: Array
+    val: Array
+    test: Array
+
+    @property
+    def seen(self) -> Array:
+        """Every face that may inform a choice: training faces first, then validation faces."""
+        return np.concatenate([self.train, self.val])
+
+
+def make_splits(faces: int, folds: int, seed: int) -> dict[str, Split]:
+    """80 / 10 / 10 by one permutation, whose contiguous runs are the folds' test sets."""
+    train_size, val_size = faces * 8 // 10, faces // 10
+    if min(val_size, faces // folds) < SMALLEST_SET:
+        needed = SMALLEST_SET * max(10, folds)
+        raise InputError(f"splits.folds: {folds} folds need {needed} faces; there are {faces}")
+    order = np.random.default_rng(seed).permutation(faces)
+    parts = {PRIMARY: np.split(order, [train_size, train_size + val_size])}
+    for fold, test in enumerate(np.array_split(order, folds)):
+        others = order[~np.isin(order, test)]
+        np.random.default_rng(1000 + seed + fold).shuffle(others)
+        parts[f"fold_{fold}"] = [others[val_size:], others[:val_size], test]
+    return {name: Split(*map(np.sort, rows)) for name, rows in parts.items()}
+
+
+def read_splits(path: Path) -> dict[str, Split]:
+    with path.open(newline="", encoding="utf-8") as file:
+        _, *columns = zip(*csv.reader(file), strict=True)
+    return {
+        name: Split(*(np.flatnonzero(np.array(roles) == role) for role in ROLES))
+        for name, *roles in columns
+    }
+
+
+def role_columns(splits: dict[str, Split], faces: int) -> dict[str, Array]:
+    """Each face's role in each split, as `read_splits` reads it."""
+    columns = {name: np.empty(faces, dtype=object) for name in splits}
+    for name, split in splits.items():
+        for role in ROLES:
+            columns[name][getattr(split, role)] = role
+    return columns

@@ -1,0 +1,126 @@
+"""Raw trials to cell statistics and noise ceilings."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from face_impressions.arrays import Array
+from face_impressions.errors import InputError, some_of
+from face_impressions.perceived import column_name
+from face_impressions.ratings.cells import Cells
+from face_impressions.ratings.tables import numbers, read_table, relabelled
+from face_impressions.scale import SCALE
+
+TRIAL_TYPES = ("normal", "repeat", "fill-in")
+# Lets through means that a spreadsheet rounded to one decimal.
+MEAN_TOLERANCE = 0.051
+MAX_FACES = 5_000
+RESERVED_NAMES = {"fold"}
+
+log = logging.getLogger(__name__)
+
+
+def summarise_trials(trials_path: Path, means_path: Path) -> Cells:
+    """Summarise the trials of the faces and traits that the table of means lists."""
+    stated = _read_means(means_path)
+    trials = _read_trials(trials_path)
+    face, trait = (
+        labels.get_indexer(trials[name].cat.categories)[trials[name].cat.codes]
+        for name, labels in (("stimulus", stated.index), ("attribute", stated.columns))
+    )
+    listed = (face >= 0) & (trait >= 0)
+    log.info("%d trials; %d are of faces or traits with no mean", len(listed), (~listed).sum())
+    cell = (face * len(stated.columns) + trait)[listed]
+    rating = trials["rating"].to_numpy()[listed]
+    independent = ~trials["repeat"].to_numpy()[listed]
+
+    mean, variance, count = _moments(cell, rating, stated.shape)
+    _check_means(stated, mean, means_path, trials_path)
+    ceiling = noise_ceiling(*_moments(cell[independent], rating[independent], stated.shape))
+    return Cells(list(stated.index), list(stated.columns), mean, np.sqrt(variance), count, ceiling)
+
+
+def noise_ceiling(mean: Array, variance: Array, count: Array) -> Array:
+    """The R² of a perfect model, per trait: 1 − mean(s² / n) / var(cell means)."""
+    noise = pd.DataFrame(variance / count.clip(min=1)).mean()
+    return (1 - noise / pd.DataFrame(mean).var()).to_numpy()
+
+
+def cell_table(cells: Cells) -> pd.DataFrame:
+    index = pd.MultiIndex.from_product([cells.stimuli, cells.traits], names=["stimulus", "trait"])
+    columns = {"mean": cells.mean, "sd": cells.sd, "count": cells.count}
+    return pd.DataFrame({name: grid.ravel() for name, grid in columns.items()}, index).reset_index()
+
+
+def _moments(cell: Array, rating: Array, shape: tuple[int, int]) -> tuple[Array, Array, Array]:
+    size = shape[0] * shape[1]
+    count = np.bincount(cell, minlength=size)
+    with np.errstate(invalid="ignore"):
+        mean = np.bincount(cell, rating, size) / count
+        squares = np.bincount(cell, (rating - mean[cell]) ** 2, size)
+        variance = squares / (count - 1).clip(min=0)
+    return mean.reshape(shape), variance.reshape(shape), count.reshape(shape)
+
+
+def _read_means(path: Path) -> pd.DataFrame:
+    table = read_table(path, ["stimulus"])
+    if len(table) > MAX_FACES:
+        raise InputError(f"{path}: {len(table):,} faces; a study may have at most {MAX_FACES:,}")
+    _require_values(table, ["stimulus"], path)
+    stimuli = pd.Index(table["stimulus"].astype(str))
+    if stimuli.has_duplicates:
+        repeated = some_of(stimuli[stimuli.duplicated()].unique())
+        raise InputError(f"{path}: more than one row for stimulus {repeated}")
+    traits = table.columns.drop("stimulus")
+    if traits.empty:
+        raise InputError(f"{path}: there is no trait column")
+    if taken := RESERVED_NAMES.intersection(traits):
+        raise InputError(f"{path}: a trait cannot be called {some_of(taken)}")
+    if len(alike := traits[traits.map(column_name).duplicated(keep=False)]):
+        raise InputError(f"{path}: the traits {some_of(alike)} differ only in punctuation")
+    means = pd.DataFrame({trait: numbers(table, trait, SCALE, path) for trait in traits}, stimuli)
+    if constant := list(traits[means.nunique() == 1]):
+        raise InputError(f"{path}: every face has the same mean on {some_of(constant)}")
+    # By ID, numbers in counting order, so that the order of the rows never moves a split.
+    return means.loc[sorted(stimuli, key=lambda name: (len(name), name))]
+
+
+def _read_trials(path: Path) -> pd.DataFrame:
+    table = read_table(path, ["stimulus", "attribute", "rating"])
+    _require_values(table, ["stimulus", "attribute"], path)
+    trials = pd.DataFrame({"stimulus": table["stimulus"], "attribute": _lower(table["attribute"])})
+    trials["rating"] = numbers(table, "rating", SCALE, path)
+    trials["repeat"] = False
+    if "rating_type" in table:
+        kind = _lower(table["rating_type"])
+        if len(unknown := kind[~kind.isin(TRIAL_TYPES)]):
+            raise InputError(
+                f"{path}, line {unknown.index[0]}: rating_type is {unknown.iloc[0]!r}, "
+                f"not one of {', '.join(TRIAL_TYPES)}"
+            )
+        trials["repeat"] = kind == "repeat"
+    return trials
+
+
+def _lower(column: pd.Series) -> pd.Series:
+    return relabelled(column, column.cat.categories.str.lower())
+
+
+def _require_values(table: pd.DataFrame, names: list[str], path: Path) -> None:
+    for name in names:
+        if len(lines := table.index[table[name] == ""]):
+            raise InputError(f"{path}, line {lines[0]}: {name} is empty")
+
+
+def _check_means(stated: pd.DataFrame, mean: Array, means_path: Path, trials_path: Path) -> None:
+    wrong = np.argwhere(~(np.abs(stated.to_numpy() - mean) <= MEAN_TOLERANCE))
+    if len(wrong):
+        cases = (
+            f"stimulus {stated.index[face]} on {stated.columns[trait]} "
+            f"({stated.values[face, trait]:.2f} against "
+            + ("no trials)" if np.isnan(mean[face, trait]) else f"{mean[face, trait]:.2f})")
+            for face, trait in wrong
+        )
+        raise InputError(f"{means_path} disagrees with {trials_path} for {some_of(cases, 3)}")

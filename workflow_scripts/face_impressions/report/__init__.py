@@ -1,0 +1,1 @@
+"""The figures, the HTML page and the methods text."""

@@ -1,0 +1,21 @@
+"""CSV output in which users' text stays text."""
+
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_csv(table: pd.DataFrame, destination: Path | IO[str], float_format: str = "%.6g") -> None:
+    text_columns = table.select_dtypes(exclude=["number", "bool"])
+    table = table.assign(**{str(name): cells.map(_inert) for name, cells in text_columns.items()})
+    table.rename(columns=_inert).to_csv(
+        destination, index=False, float_format=float_format, errors="backslashreplace"
+    )
+
+
+def _inert(cell: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell

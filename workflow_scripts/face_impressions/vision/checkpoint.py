@@ -1,0 +1,105 @@
+"""A SigLIP or DINOv2 checkpoint in the Hugging Face layout, read under one set of names."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from torch import Tensor
+
+from face_impressions.errors import InputError
+
+
+@dataclass(frozen=True)
+class Family:
+    """What a checkpoint's `config.json` leaves unsaid."""
+
+    defaults: dict[str, Any]
+    resample: str
+    pixel_mean: tuple[float, float, float]
+    pixel_sd: tuple[float, float, float]
+    block: str
+    names: dict[str, str]
+
+
+FAMILIES = {
+    "siglip": Family(
+        defaults={"layer_norm_eps": 1e-6, "hidden_act": "gelu_pytorch_tanh"},
+        resample="bilinear",
+        pixel_mean=(0.5, 0.5, 0.5),
+        pixel_sd=(0.5, 0.5, 0.5),
+        block="encoder.layers",
+        names={
+            "patches": "embeddings.patch_embedding",
+            "positions": "embeddings.position_embedding.weight",
+            "final_norm": "post_layernorm",
+            "attention_norm": "layer_norm1",
+            "query": "self_attn.q_proj",
+            "key": "self_attn.k_proj",
+            "value": "self_attn.v_proj",
+            "attention_out": "self_attn.out_proj",
+            "mlp_norm": "layer_norm2",
+        },
+    ),
+    "dinov2": Family(
+        defaults={"layer_norm_eps": 1e-6, "hidden_act": "gelu"},
+        resample="bicubic",
+        pixel_mean=(0.485, 0.456, 0.406),
+        pixel_sd=(0.229, 0.224, 0.225),
+        block="encoder.layer",
+        names={
+            "patches": "embeddings.patch_embeddings.projection",
+            "positions": "embeddings.position_embeddings",
+            "final_norm": "layernorm",
+            "attention_norm": "norm1",
+            "query": "attention.attention.query",
+            "key": "attention.attention.key",
+            "value": "attention.attention.value",
+            "attention_out": "attention.output.dense",
+            "mlp_norm": "norm2",
+        },
+    ),
+}
+GELU_APPROXIMATIONS = {"gelu": "none", "gelu_pytorch_tanh": "tanh"}
+
+
+class Checkpoint:
+    """Maps the file and reads tensors on demand, so a text tower is never loaded."""
+
+    def __init__(self, folder: Path, device: torch.device) -> None:
+        self.path, self.device = folder / "model.safetensors", device
+        try:
+            config = json.loads((folder / "config.json").read_bytes())
+            self._file = safe_open(self.path, "pt")
+        except (OSError, ValueError, SafetensorError) as error:
+            raise InputError(
+                f"{folder}: a backbone needs a readable config.json and model.safetensors ({error})"
+            ) from error
+        model_type = config.get("model_type", "").removesuffix("_vision_model")
+        if model_type not in FAMILIES:
+            raise InputError(f"{folder}: model type {model_type!r} is not siglip or dinov2")
+        self.family = FAMILIES[model_type]
+        vision = self.family.defaults | config.get("vision_config", config)
+        if vision["hidden_act"] not in GELU_APPROXIMATIONS:
+            raise InputError(f"{folder}: the activation {vision['hidden_act']!r} is not a GELU")
+        self.gelu = GELU_APPROXIMATIONS[vision["hidden_act"]]
+        self.norm_epsilon: float = vision["layer_norm_eps"]
+        # A config may leave out whatever equals ViT-B's.
+        self.depth: int = vision.get("num_hidden_layers", 12)
+        self.heads: int = vision.get("num_attention_heads", 12)
+        self._keys = {key.removeprefix("vision_model."): key for key in self._file.keys()}  # noqa: SIM118
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._keys
+
+    def tensor(self, name: str) -> Tensor:
+        if name not in self:
+            raise InputError(f"{self.path}: the tensor {name} is missing")
+        return self._file.get_tensor(self._keys[name]).to(self.device, torch.float32)
+
+    def layer(self, name: str, prefix: str = "") -> tuple[Tensor, Tensor]:
+        """The weight and bias of a layer, by its name here or in the file."""
+        stem = prefix + self.family.names.get(name, name)
+        return self.tensor(f"{stem}.weight"), self.tensor(f"{stem}.bias")

@@ -1,0 +1,96 @@
+"""The one path from pixels to features, for training and for prediction."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from face_impressions.arrays import Arrays
+from face_impressions.errors import InputError
+from face_impressions.vision.checkpoint import Checkpoint
+from face_impressions.vision.hardware import best_device, product_dtype
+from face_impressions.vision.images import ImageSource, square_pixels
+from face_impressions.vision.transformer import VisionTransformer
+
+GRID = 4
+
+
+class FeatureExtractor:
+    """Features in named parts, each (images, dimensions).
+
+    `pooled` is the backbone's own output. Each block in `layer_pools` adds its layer-normed patch
+    tokens, averaged over the `whole` frame, over its `centre` quarter, and over the cells of a
+    4 × 4 `grid` folded onto its mirror image.
+    """
+
+    def __init__(self, backbone: Path, settings: Mapping[str, Any]) -> None:
+        self.backbone, self.device = backbone, best_device()
+        self.dtype = product_dtype(settings["precision"], self.device)
+        self.size, self.crop = settings["image_size"], settings["crop"]
+        self.batch_size = 4 if self.device.type == "cpu" else 16
+        checkpoint = Checkpoint(backbone, self.device)
+        if min(settings["layer_pools"], default=0) < -checkpoint.depth:
+            raise InputError(
+                f"layer_pools {settings['layer_pools']} reaches past the {checkpoint.depth} "
+                f"blocks of {backbone}"
+            )
+        self.blocks = {checkpoint.depth + index for index in settings["layer_pools"]}
+        self.family = checkpoint.family
+        self.network = VisionTransformer(checkpoint, self.size, self.dtype, self.batch_size)
+        self.regions = {
+            name: weights.to(self.device) for name, weights in _regions(self.network.side).items()
+        }
+
+    def description(self) -> dict[str, Any]:
+        """What this backbone and machine add to the settings."""
+        family = self.family
+        return {
+            "preprocessing": {
+                "resample": family.resample,
+                "pixel_mean": family.pixel_mean,
+                "pixel_sd": family.pixel_sd,
+            },
+            "computed_on": f"{self.device.type} {str(self.dtype).removeprefix('torch.')}",
+        }
+
+    def batches(self, images: Sequence[ImageSource]) -> Iterator[Arrays]:
+        for start in range(0, len(images), self.batch_size):
+            yield self._extract(images[start : start + self.batch_size])
+
+    @torch.inference_mode()
+    def _extract(self, images: Sequence[ImageSource]) -> Arrays:
+        family = self.family
+        squares = [square_pixels(image, self.size, self.crop, family.resample) for image in images]
+        pixels = torch.from_numpy(np.stack(squares)).to(self.device) / 255
+        pixels = (pixels - pixels.new_tensor(family.pixel_mean)) / pixels.new_tensor(
+            family.pixel_sd
+        )
+        pooled, patches = self.network(pixels, self.blocks)
+        parts = {"pooled": pooled}
+        if patches:
+            normed = functional.layer_norm(torch.stack(patches, dim=1), pooled.shape[-1:])
+            parts |= {name: (weights @ normed).flatten(1) for name, weights in self.regions.items()}
+        if not all(part.isfinite().all() for part in parts.values()):
+            raise InputError(f"{self.backbone}: the backbone's output is not finite")
+        return {name: part.cpu().numpy() for name, part in parts.items()}
+
+
+def _regions(side: int) -> dict[str, Tensor]:
+    """Averaging weights, (regions, patches). A patch on a border counts by its area inside."""
+    edges = torch.linspace(0, 1, side + 1)
+
+    def band(start: float, stop: float) -> Tensor:
+        return edges.clamp(start, stop).diff() / (stop - start)
+
+    whole, centre = band(0, 1), band(0.25, 0.75)
+    rows = torch.stack([band(index / GRID, (index + 1) / GRID) for index in range(GRID)])
+    columns = (rows + rows.flip(0))[: GRID // 2] / 2
+    return {
+        "whole": torch.kron(whole, whole)[None],
+        "centre": torch.kron(centre, centre)[None],
+        "grid": torch.kron(rows, columns),
+    }

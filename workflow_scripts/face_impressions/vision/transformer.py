@@ -1,0 +1,142 @@
+"""The forward pass of a frozen vision transformer.
+
+It is written out because importing `transformers` takes longer than a chunk job's work. Only the
+dense layers run at reduced precision: the residual stream, norms and attention stay in float32.
+"""
+
+import math
+from collections.abc import Collection
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from face_impressions.dense import FrozenLinear
+from face_impressions.errors import InputError
+from face_impressions.vision.checkpoint import Checkpoint
+
+
+class Norm:
+    def __init__(self, checkpoint: Checkpoint, name: str, prefix: str = "") -> None:
+        self.weight, self.bias = checkpoint.layer(name, prefix)
+        self.epsilon = checkpoint.norm_epsilon
+
+    def __call__(self, tokens: Tensor) -> Tensor:
+        return functional.layer_norm(tokens, self.bias.shape, self.weight, self.bias, self.epsilon)
+
+
+def attend(query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
+    """Multi-head attention on (images, tokens, width) tensors."""
+    split = [part.unflatten(-1, (heads, -1)).transpose(1, 2) for part in (query, key, value)]
+    return functional.scaled_dot_product_attention(*split).transpose(1, 2).flatten(2)
+
+
+class Block:
+    def __init__(self, checkpoint: Checkpoint, index: int, dtype: torch.dtype, rows: int) -> None:
+        prefix = f"{checkpoint.family.block}.{index}."
+
+        def dense(name: str, layer_scale: str = "") -> FrozenLinear:
+            weight, bias = checkpoint.layer(name, prefix)
+            if layer_scale and prefix + layer_scale in checkpoint:
+                scale = checkpoint.tensor(prefix + layer_scale)
+                weight, bias = weight * scale[:, None], bias * scale
+            return FrozenLinear(weight, bias, dtype, rows)
+
+        self.heads, self.gelu = checkpoint.heads, checkpoint.gelu
+        self.gated = f"{prefix}mlp.weights_in.weight" in checkpoint
+        self.attention_norm = Norm(checkpoint, "attention_norm", prefix)
+        self.projections = [dense(name) for name in ("query", "key", "value")]
+        self.attention_out = dense("attention_out", "layer_scale1.lambda1")
+        self.mlp_norm = Norm(checkpoint, "mlp_norm", prefix)
+        self.mlp_in = dense("mlp.weights_in" if self.gated else "mlp.fc1")
+        self.mlp_out = dense("mlp.weights_out" if self.gated else "mlp.fc2", "layer_scale2.lambda1")
+        self.dtype = dtype
+
+    def __call__(self, tokens: Tensor) -> Tensor:
+        normed = self.attention_norm(tokens).to(self.dtype)
+        query, key, value = (project(normed).float() for project in self.projections)
+        tokens = tokens + self.attention_out(attend(query, key, value, self.heads))
+        normed = self.mlp_norm(tokens)
+        if self.gated:
+            gate, hidden = self.mlp_in(normed).chunk(2, dim=-1)
+            hidden = functional.silu(gate) * hidden
+        else:
+            hidden = self.mlp_in(normed, self.gelu)
+        return tokens.add_(self.mlp_out(hidden))
+
+
+class AttentionPool:
+    """SigLIP's pooled output: one learned query attends to the patches."""
+
+    def __init__(self, checkpoint: Checkpoint, dtype: torch.dtype, rows: int) -> None:
+        weights = checkpoint.tensor("head.attention.in_proj_weight").chunk(3)
+        biases = checkpoint.tensor("head.attention.in_proj_bias").chunk(3)
+        self.query = functional.linear(checkpoint.tensor("head.probe"), weights[0], biases[0])
+        self.key, self.value = (FrozenLinear(weights[i], biases[i], dtype, rows) for i in (1, 2))
+        self.out, self.mlp_in, self.mlp_out = (
+            FrozenLinear(*checkpoint.layer(f"head.{name}"), torch.float32, 1)
+            for name in ("attention.out_proj", "mlp.fc1", "mlp.fc2")
+        )
+        self.norm = Norm(checkpoint, "head.layernorm")
+        self.heads, self.gelu = checkpoint.heads, checkpoint.gelu
+
+    def __call__(self, tokens: Tensor) -> Tensor:
+        query = self.query.expand(len(tokens), -1, -1)
+        key, value = self.key(tokens).float(), self.value(tokens).float()
+        pooled = self.out(attend(query, key, value, self.heads))[:, 0]
+        return pooled + self.mlp_out(self.mlp_in(self.norm(pooled), self.gelu))
+
+
+class VisionTransformer:
+    def __init__(
+        self, checkpoint: Checkpoint, image_size: int, dtype: torch.dtype, batch_size: int
+    ) -> None:
+        weight, bias = checkpoint.layer("patches")
+        self.patch_size = weight.shape[-1]
+        self.side, remainder = divmod(image_size, self.patch_size)
+        if remainder:
+            raise InputError(
+                f"image_size {image_size} is not a multiple of the {self.patch_size} px patches "
+                f"of {checkpoint.path.parent}"
+            )
+        rows = batch_size * self.side**2
+        self.embed = FrozenLinear(weight.flatten(1), bias, torch.float32, rows)
+        positions = checkpoint.tensor(checkpoint.family.names["positions"]).flatten(0, -2)
+        self.class_token: Tensor | None = None
+        self.pool: AttentionPool | None = None
+        if "embeddings.cls_token" in checkpoint:
+            self.class_token = checkpoint.tensor("embeddings.cls_token") + positions[0]
+            positions = positions[1:]
+        else:
+            self.pool = AttentionPool(checkpoint, dtype, rows)
+        self.positions = _resized_positions(positions, self.side)
+        self.blocks = [Block(checkpoint, index, dtype, rows) for index in range(checkpoint.depth)]
+        self.final_norm = Norm(checkpoint, "final_norm")
+
+    def __call__(self, pixels: Tensor, keep: Collection[int]) -> tuple[Tensor, list[Tensor]]:
+        """Run (images, height, width, 3) normalised pixels through the network.
+
+        Returns the pooled output, (images, width), and the patch tokens, (images, patches, width),
+        after each block whose index is in `keep`.
+        """
+        squares = pixels.unfold(1, self.patch_size, self.patch_size)
+        squares = squares.unfold(2, self.patch_size, self.patch_size)
+        tokens = self.embed(squares.flatten(3).flatten(1, 2)) + self.positions
+        if self.class_token is not None:
+            tokens = torch.cat([self.class_token.expand(len(tokens), -1, -1), tokens], dim=1)
+        kept = []
+        for index, block in enumerate(self.blocks):
+            tokens = block(tokens)
+            if index in keep:
+                kept.append(tokens[:, -(self.side**2) :])
+        tokens = self.final_norm(tokens)
+        return (self.pool(tokens) if self.pool else tokens[:, 0]), kept
+
+
+def _resized_positions(positions: Tensor, side: int) -> Tensor:
+    trained_side = math.isqrt(len(positions))
+    if trained_side == side:
+        return positions
+    grid = positions.T.unflatten(1, (trained_side, trained_side))[None].cpu()
+    resized = functional.interpolate(grid, (side, side), mode="bicubic")
+    return resized[0].flatten(1).T.contiguous().to(positions.device)

@@ -1,0 +1,11 @@
+"""Download a backbone into the hub's cache, and link to it so that jobs need no network."""
+
+from face_impressions.workflow.job import current_job
+
+with current_job(recorded=False) as job:
+    from face_impressions.vision.hub import hub_folder
+
+    folder = hub_folder(**job.settings)
+    for link in job.output.values():
+        link.unlink(missing_ok=True)
+        link.symlink_to((folder / link.name).resolve())

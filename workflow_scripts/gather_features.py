@@ -1,0 +1,8 @@
+"""Join the chunks of a feature set."""
+
+from face_impressions.workflow.job import current_job
+
+with current_job() as job:
+    from face_impressions.feature_files import gather_chunks
+
+    gather_chunks(job.input["chunks"], job.output["features"])

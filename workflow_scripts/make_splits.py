@@ -1,0 +1,14 @@
+"""Assign each face its role in the primary split and in each fold."""
+
+from face_impressions.workflow.job import current_job
+
+with current_job() as job:
+    import pandas as pd
+
+    from face_impressions.ratings.cells import Cells
+    from face_impressions.ratings.splits import make_splits, role_columns
+    from face_impressions.spreadsheet import write_csv
+
+    stimuli = Cells.load(job.input["cells"]).stimuli
+    roles = role_columns(make_splits(len(stimuli), **job.settings), len(stimuli))
+    write_csv(pd.DataFrame({"stimulus": stimuli, **roles}), job.output["splits"])

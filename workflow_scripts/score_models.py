@@ -1,0 +1,24 @@
+"""Score every model on its held-out faces."""
+
+import json
+import sys
+
+from face_impressions.workflow.job import current_job
+
+with current_job() as job:
+    from face_impressions.arrays import read_arrays
+    from face_impressions.evaluation.scores import grid_table, headline, score_tables
+    from face_impressions.ratings.cells import Cells
+    from face_impressions.ratings.splits import PRIMARY, read_splits
+    from face_impressions.spreadsheet import write_csv
+
+    cells, source = Cells.load(job.input["cells"]), job.input["predictions"]
+    test = read_splits(job.input["splits"])[PRIMARY].test
+    observed = {"cv": cells.mean, "primary": cells.mean[test]}
+    predictions = {protocol: read_arrays(source, f"{protocol}/") for protocol in observed}
+    tables = score_tables(predictions, observed, cells, job.settings)
+    choices = json.loads(job.input["choices"].read_bytes())
+    tables["grid"] = grid_table(read_arrays(source, "candidates/"), choices, cells)
+    for name, table in tables.items():
+        write_csv(table, job.output[name])
+    print(headline(tables["summary"]), file=sys.stderr)
