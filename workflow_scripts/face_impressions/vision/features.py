@@ -6,26 +6,18 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn import functional
 
 from face_impressions.arrays import Arrays
 from face_impressions.errors import InputError
 from face_impressions.vision.checkpoint import Checkpoint
 from face_impressions.vision.hardware import best_device, product_dtype
 from face_impressions.vision.images import ImageSource, square_pixels
+from face_impressions.vision.pooling import layer_pools
 from face_impressions.vision.transformer import VisionTransformer
-
-GRID = 4
 
 
 class FeatureExtractor:
-    """Features in named parts, each (images, dimensions).
-
-    `pooled` is the backbone's own output. Each block in `layer_pools` adds its layer-normed patch
-    tokens, averaged over the `whole` frame, over its `centre` quarter, and over the cells of a
-    4 × 4 `grid` folded onto its mirror image.
-    """
+    """Features in named parts, each (images, dimensions): `pooled` and the layer pools."""
 
     def __init__(self, backbone: Path, settings: Mapping[str, Any]) -> None:
         self.backbone, self.device = backbone, best_device()
@@ -41,9 +33,6 @@ class FeatureExtractor:
         self.blocks = {checkpoint.depth + index for index in settings["layer_pools"]}
         self.family = checkpoint.family
         self.network = VisionTransformer(checkpoint, self.size, self.dtype, self.batch_size)
-        self.regions = {
-            name: weights.to(self.device) for name, weights in _regions(self.network.side).items()
-        }
 
     def description(self) -> dict[str, Any]:
         """What this backbone and machine add to the settings."""
@@ -70,27 +59,7 @@ class FeatureExtractor:
             family.pixel_sd
         )
         pooled, patches = self.network(pixels, self.blocks)
-        parts = {"pooled": pooled}
-        if patches:
-            normed = functional.layer_norm(torch.stack(patches, dim=1), pooled.shape[-1:])
-            parts |= {name: (weights @ normed).flatten(1) for name, weights in self.regions.items()}
+        parts = {"pooled": pooled, **layer_pools(patches)}
         if not all(part.isfinite().all() for part in parts.values()):
             raise InputError(f"{self.backbone}: the backbone's output is not finite")
         return {name: part.cpu().numpy() for name, part in parts.items()}
-
-
-def _regions(side: int) -> dict[str, Tensor]:
-    """Averaging weights, (regions, patches). A patch on a border counts by its area inside."""
-    edges = torch.linspace(0, 1, side + 1)
-
-    def band(start: float, stop: float) -> Tensor:
-        return edges.clamp(start, stop).diff() / (stop - start)
-
-    whole, centre = band(0, 1), band(0.25, 0.75)
-    rows = torch.stack([band(index / GRID, (index + 1) / GRID) for index in range(GRID)])
-    columns = (rows + rows.flip(0))[: GRID // 2] / 2
-    return {
-        "whole": torch.kron(whole, whole)[None],
-        "centre": torch.kron(centre, centre)[None],
-        "grid": torch.kron(rows, columns),
-    }

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet
+INSTALLED := .venv/.installed
+TORCH := $(shell grep '^torch==' envs/requirements.txt)
+
+.PHONY: run install test lint bench pins
+
+run: $(INSTALLED)
+	$(BIN)/snakemake $(ARGS)
+
+install: $(INSTALLED)
+
+test: lint
+	$(BIN)/pytest $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# On Linux, PyTorch's default build brings gigabytes of CUDA. With no NVIDIA GPU, take the CPU
+# build: from pip's own sources if they have it, else from its makers.
+$(INSTALLED): envs/requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	if [ "$$(uname)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1; then \
+	    $(PIP) --no-deps '$(TORCH)+cpu' 2>/dev/null || \
+	    $(PIP) --no-deps '$(TORCH)+cpu' --index-url https://download.pytorch.org/whl/cpu; \
+	fi
+	$(PIP) --requirement envs/requirements.txt
+	$(PIP) --no-deps --no-build-isolation --editable .
+	touch $@
+
+# Rewrites the pins from a CPU-only .venv, after an upgrade there.
+pins:
+	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' > envs/requirements.txt

@@ -1,0 +1,57 @@
+import http.server
+import threading
+
+import pytest
+import yaml
+
+from toy import ROOT, ToyStudy
+
+
+@pytest.fixture
+def fresh(tmp_path):
+    return ToyStudy.create(tmp_path / "study")
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """The toy study, run to the end. Tests that change anything use `rerun`."""
+    study = ToyStudy.create(tmp_path_factory.mktemp("finished"))
+    study.run()
+    return study
+
+
+@pytest.fixture
+def rerun(finished, tmp_path):
+    return finished.copy(tmp_path / "study")
+
+
+@pytest.fixture
+def default_config():
+    return yaml.safe_load((ROOT / "config.yaml").read_text())
+
+
+@pytest.fixture
+def server():
+    """A loopback server. `files` maps a path to its content, `headers` to extra headers."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(200 if self.path in httpd.files else 404)
+            headers = {"Content-Length": len(httpd.files.get(self.path, b""))}
+            for name, value in (headers | httpd.headers.get(self.path, {})).items():
+                self.send_header(name, value)
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(httpd.files.get(self.path, b""))
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as httpd:
+        httpd.files, httpd.headers = {}, {}
+        httpd.url = f"http://127.0.0.1:{httpd.server_port}"
+        threading.Thread(target=httpd.serve_forever, daemon=True).start()
+        yield httpd
+        httpd.shutdown()

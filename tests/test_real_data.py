@@ -1,0 +1,62 @@
+"""Against OMI and the published splits and scores, where they lie beside the checkout."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from face_impressions import Predictor
+from face_impressions.arrays import read_arrays
+from face_impressions.digests import file_digest
+from face_impressions.workflow.dataset import OMI_CHECKSUMS
+from face_impressions.workflow.download import read_checksums
+from toy import SHARED, ToyStudy
+
+OMI = SHARED / "data/omi"
+pytestmark = pytest.mark.skipif(not OMI.is_dir(), reason="the real data is not here")
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    """The default study, with one configuration of its grid."""
+    study = ToyStudy(tmp_path_factory.mktemp("omi"))
+    grid = [{"hidden": 512, "dropout": 0.2, "learning_rate": 1e-3, "weight_decay": 1e-4}]
+    config = {"data": {"folders": [str(OMI)]}, "models": {"heads": {"grid": grid}}}
+    (study.folder / "study.yaml").write_text(yaml.safe_dump(config))
+    study.run()
+    return study.results
+
+
+def test_the_pinned_checksums_are_those_of_omi():
+    checksums = read_checksums(OMI_CHECKSUMS)
+    assert len(checksums) == 1007
+    assert all(file_digest(OMI / name) == digest for name, digest in checksums.items())
+
+
+def test_the_splits_are_the_published_ones(results):
+    expected = pd.read_csv(SHARED / "reference/splits.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(results / "splits.csv"), expected)
+
+
+def test_every_trait_is_ahead_of_its_published_score_and_under_its_ceiling(results):
+    ours = pd.read_csv(results / "scores/traits.csv", index_col="trait")
+    ours = ours.query("protocol == 'cv' and model == 'ensemble'")
+    reference = pd.read_csv(SHARED / "reference/cv_per_attribute.csv", index_col="attribute")
+    np.testing.assert_allclose(ours.ceiling_r2, reference.noise_ceiling_r2, atol=1e-4)
+    columns = ["published_r", "published_r2"]
+    np.testing.assert_array_equal(ours[columns], reference[columns])
+    assert ((ours.r2 > ours.published_r2) & (ours.r2 < ours.ceiling_r2)).all()
+
+
+def test_the_accuracy_targets_hold(results):
+    summary = pd.read_csv(results / "scores/summary.csv").query("statistic == 'mean'")
+    score = summary.set_index(["protocol", "metric", "model"])["value"].sort_index()
+    assert score["cv", "r2", "ensemble"] >= max(0.805, score["cv", "r2"].max() - 0.002)
+    assert score["primary", "r", "ensemble"] >= 0.885
+
+
+def test_the_bundle_repeats_its_test_predictions(results):
+    stimuli = pd.read_csv(results / "splits.csv").query("primary == 'test'").stimulus[:10]
+    scored = Predictor.load(results / "bundle").predict(OMI / f"images/{n}.jpg" for n in stimuli)
+    expected = read_arrays(results / "ensemble/predictions.safetensors")["primary/ensemble"]
+    np.testing.assert_allclose(scored.iloc[:, 1:], expected[:10], atol=0.05)

@@ -1,0 +1,130 @@
+"""A small generated study: images whose colours drive their ratings, and a tiny backbone."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import yaml
+from PIL import Image
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+TINY_BACKBONE = Path(__file__).parent / "bundle-v1/backbones/tiny"
+TRAITS = ["warm", "looks-like-you", "<b>$cool$"]
+FACES = 60
+CONFIG = {
+    "data": {"folders": ["data"], "url": None, "credit": "Toy <i>data</i>", "licence": "CC0"},
+    "splits": {"folds": 3},
+    "features": {"tiny": {"backbone": "backbone", "image_size": 32, "layer_pools": [-2, -1]}},
+    "models": {
+        "ridge": {"features": "tiny"},
+        "heads": {
+            "features": "tiny",
+            "components": 8,
+            "batch_size": 16,
+            "max_epochs": 40,
+            "patience": 10,
+            "grid": [
+                {"hidden": [16, 32], "dropout": 0.1, "learning_rate": 0.01, "weight_decay": 1e-4}
+            ],
+        },
+    },
+    "ensemble": {"top_k": 2},
+    "evaluation": {"resamples": 200},
+    "jobs": {"feature_chunks": 2},
+}
+
+
+def toy_image(colour, rng):
+    return Image.fromarray((40 + 170 * colour + rng.normal(0, 8, (48, 48, 3))).astype(np.uint8))
+
+
+def write_ratings(folder, trials):
+    trials.to_csv(folder / "attribute_ratings.zip", index=False)
+    means = trials.pivot_table("rating", "stimulus", "attribute", sort=False)
+    means.to_csv(folder / "attribute_means.csv")
+
+
+def write_data(folder):
+    rng = np.random.default_rng(0)
+    (folder / "images").mkdir(parents=True)
+    rows = []
+    for stimulus, colour in enumerate(rng.random((FACES, 3)), start=1):
+        toy_image(colour, rng).save(folder / f"images/{stimulus}.png")
+        for trait, level in zip(TRAITS, colour, strict=True):
+            ratings = rng.normal(20 + 60 * level, rng.uniform(3, 12), 8).round().clip(0, 100)
+            kinds = ["normal"] * 6 + ["fill-in", "repeat"]
+            rows += [(r, trait, kind, stimulus) for r, kind in zip(ratings, kinds, strict=True)]
+    columns = ["rating", "attribute", "rating_type", "stimulus"]
+    write_ratings(folder, pd.DataFrame(rows, columns=columns))
+
+
+def merged(base, changes):
+    result = dict(base)
+    for key, value in changes.items():
+        both = isinstance(value, dict) and isinstance(base.get(key), dict)
+        result[key] = merged(base[key], value) if both else value
+    return result
+
+
+class ToyStudy:
+    """A working folder in which to run Snakemake as a user would."""
+
+    def __init__(self, folder, root=ROOT):
+        self.folder, self.root = folder, root
+        self.data, self.results = folder / "data", folder / "results"
+
+    @classmethod
+    def create(cls, folder):
+        study = cls(folder)
+        write_data(study.data)
+        shutil.copytree(TINY_BACKBONE, folder / "backbone")
+        study.configure()
+        return study
+
+    def copy(self, folder):
+        shutil.copytree(self.folder, folder, symlinks=True)
+        return ToyStudy(folder)
+
+    def configure(self, **changes):
+        text = yaml.safe_dump(merged(CONFIG, changes), sort_keys=False)
+        (self.folder / "study.yaml").write_text(text)
+
+    def command(self, *arguments):
+        options = ["--snakefile", self.root / "Snakefile", "--configfile", "study.yaml"]
+        return [sys.executable, "-m", "snakemake", *arguments, *options]
+
+    def run(self, *arguments, succeeds=True, **environment):
+        done = subprocess.run(
+            self.command(*arguments),
+            cwd=self.folder,
+            env=os.environ | {"PYTHONPATH": str(self.root / "workflow_scripts")} | environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=600,
+        )
+        assert (done.returncode == 0) == succeeds, done.stdout
+        return done.stdout
+
+    def error(self, *arguments, **environment):
+        """The one line that a failed run gives as its cause."""
+        output = self.run(*arguments, succeeds=False, **environment)
+        (line,) = set(re.findall(r"^Error: (.*)$", output, re.MULTILINE))
+        return line
+
+    def planned(self, *arguments):
+        """The number of jobs that a dry run shows for each rule."""
+        counts = re.findall(r"^(\w+) +(\d+)$", self.run("-n", *arguments), re.MULTILINE)
+        return {rule: int(count) for rule, count in counts if rule not in ("all", "total")}
+
+    def trials(self):
+        return pd.read_csv(self.data / "attribute_ratings.zip")
+
+    def predictions(self, scope=""):
+        return pd.read_csv(self.results / scope / "cv/predictions.csv", index_col="stimulus")

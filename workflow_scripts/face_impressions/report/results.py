@@ -1,0 +1,74 @@
+"""A finished study, read back for the report."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from face_impressions.arrays import read_arrays
+from face_impressions.bundle import read_manifest
+from face_impressions.provenance import trace
+from face_impressions.ratings.cells import Cells
+from face_impressions.ratings.splits import PRIMARY, read_splits
+from face_impressions.stimuli import images_by_stimulus
+
+
+class Results:
+    """`sources` are the inputs of the rule `write_report`."""
+
+    def __init__(self, sources: Mapping[str, Path]) -> None:
+        self.cells = Cells.load(sources["cells"])
+        self.splits = read_splits(sources["splits"])
+        self.images = images_by_stimulus(sources["images"].iterdir())
+        self.out_of_fold = read_arrays(sources["predictions"], "cv/")["ensemble"]
+        self.choices = json.loads(sources["choices"].read_bytes())
+        self.summary, self.traits, self.grid = (
+            _read_scores(sources[name]) for name in ("summary", "traits", "grid")
+        )
+        self.manifest = read_manifest(sources["bundle"])
+        self.config = self.manifest["provenance"]["config"]
+        self.jobs = trace([sources["bundle"]])
+        self.models: list[str] = list(self.summary["model"].unique())
+        self.has_published = bool(self.summary["published"].notna().any())
+
+    def score(
+        self, protocol: str, metric: str, model: str = "ensemble", statistic: str = "mean"
+    ) -> "pd.Series[Any]":
+        """One row of the summary."""
+        keys = self.summary[["protocol", "metric", "model", "statistic"]]
+        return self.summary[(keys == (protocol, metric, model, statistic)).all(axis=1)].iloc[0]
+
+    def by_trait(self, protocol: str, model: str = "ensemble") -> pd.DataFrame:
+        """One model's scores, in the order of `cells.traits`."""
+        rows = (self.traits["protocol"] == protocol) & (self.traits["model"] == model)
+        return self.traits[rows].assign(trait=self.cells.traits).reset_index(drop=True)
+
+    def shares(self) -> pd.DataFrame:
+        """Each member's share of the ensemble in the bundle, and its range over the folds."""
+        shares = pd.DataFrame(
+            {
+                split: {member: choice["share"] for member, choice in members.items()}
+                for split, members in self.choices.items()
+            }
+        )
+        folds = shares.drop(columns=PRIMARY)
+        columns = {"bundle": shares[PRIMARY], "lowest": folds.min(axis=1)}
+        return pd.DataFrame(columns | {"highest": folds.max(axis=1)}).reset_index(names="member")
+
+    def cost(self) -> pd.DataFrame:
+        jobs = pd.DataFrame([{"stage": job["rule"], **job["cost"]} for job in self.jobs])
+        stages = jobs.groupby("stage", sort=False).agg(
+            jobs=("seconds", "size"),
+            job_seconds=("seconds", "sum"),
+            cpu_seconds=("cpu_seconds", "sum"),
+            longest_job_seconds=("seconds", "max"),
+            peak_mb=("peak_mb", "max"),
+        )
+        return stages.reset_index()
+
+
+def _read_scores(path: Path) -> pd.DataFrame:
+    text = dict.fromkeys(("model", "trait", "candidate"), str)
+    return pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""])
