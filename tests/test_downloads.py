@@ -11,7 +11,7 @@ from face_impressions.errors import InputError
 from face_impressions.workflow.download import download_dataset
 from toy import TINY_BACKBONE
 
-REVISION = "a" * 40
+REVISION = hashlib.sha1(b"toy").hexdigest()
 
 
 def archive_of(files):

@@ -56,9 +56,10 @@ def test_a_second_run_has_nothing_to_do(finished):
 
 
 def test_every_job_leaves_a_log_and_a_benchmark(finished):
+    results = finished.results
     logs, benchmarks = (
-        {path.relative_to(folder).with_suffix("") for path in folder.rglob("*.*")}
-        for folder in (finished.results / "logs", finished.results / "benchmarks")
+        {path.relative_to(folder).with_suffix("") for path in folder.rglob(pattern)}
+        for folder, pattern in ((results / "logs", "*.log"), (results / "benchmarks", "*.tsv"))
     )
     assert logs == benchmarks
     assert len(logs) == sum(finished.planned("--forceall").values())

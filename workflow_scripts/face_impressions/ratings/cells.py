@@ -27,4 +27,5 @@ class Cells:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        return cls(**(read_description(path) | read_arrays(path)))
+        labels = read_description(path)
+        return cls(labels["stimuli"], labels["traits"], **read_arrays(path))

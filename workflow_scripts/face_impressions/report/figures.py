@@ -78,8 +78,8 @@ def grid_figure(results: Results) -> Figure:
     figure = Figure((WIDTH, 4))
     axes = figure.subplots()
     for (model, rows), marker in zip(results.grid.groupby("model"), "os^Dv" * 99, strict=False):
-        points = rows[["validation_r", "cv_r"]].to_numpy().T
-        dots = axes.scatter(*points, c=rows["folds_chosen"], marker=marker, label=str(model))
+        x, y = rows["validation_r"], rows["cv_r"]
+        dots = axes.scatter(x, y, c=rows["folds_chosen"], marker=marker, label=str(model))
         dots.set(cmap="Blues", edgecolor=CEILING, linewidth=0.5, clim=(0, len(results.splits) - 1))
     axes.axhline(results.score("cv", "r")["value"], color=OURS, linewidth=1, label="ensemble")
     axes.set(xlabel="Mean r on validation faces", ylabel="Mean r out of fold")
