@@ -58,6 +58,8 @@ def test_the_ceiling_is_what_the_true_means_would_score():
         lambda text: text.replace(",", "\t"),
         lambda text: text.replace(",", " , "),
         lambda text: text.upper(),
+        lambda text: text.replace("\n", ",remark\n"),
+        lambda text: text.replace(",2\n", ",2.0\n").replace("\n10,", "\n10.0,"),
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: text.replace("\n", "\r"),
         lambda text: "Study 1, exported today\n\n" + text,

@@ -17,6 +17,7 @@ TRIAL_TYPES = ("normal", "repeat", "fill-in")
 # Lets through means that a spreadsheet rounded to one decimal.
 MEAN_TOLERANCE = 0.051
 MAX_FACES = 5_000
+MAX_TRAITS = 200
 RESERVED_NAMES = {"fold"}
 
 log = logging.getLogger(__name__)
@@ -24,8 +25,8 @@ log = logging.getLogger(__name__)
 
 def summarise_trials(trials_path: Path, means_path: Path) -> Cells:
     """Summarise the trials of the faces and traits that the table of means lists."""
-    stated = _read_means(means_path)
     trials = _read_trials(trials_path)
+    stated = _read_means(means_path, set(trials["attribute"].unique()))
     face, trait = (
         labels.get_indexer(trials[name].cat.categories)[trials[name].cat.codes]
         for name, labels in (("stimulus", stated.index), ("attribute", stated.columns))
@@ -64,18 +65,20 @@ def _moments(cell: Array, rating: Array, shape: tuple[int, int]) -> tuple[Array,
     return mean.reshape(shape), variance.reshape(shape), count.reshape(shape)
 
 
-def _read_means(path: Path) -> pd.DataFrame:
+def _read_means(path: Path, rated_traits: set[str]) -> pd.DataFrame:
     table = read_table(path, ["stimulus"])
     if len(table) > MAX_FACES:
         raise InputError(f"{path}: {len(table):,} faces; a study may have at most {MAX_FACES:,}")
     _require_values(table, ["stimulus"], path)
-    stimuli = pd.Index(table["stimulus"].astype(str))
+    stimuli = pd.Index(_ids(table["stimulus"]).astype(str))
     if stimuli.has_duplicates:
         repeated = some_of(stimuli[stimuli.duplicated()].unique())
         raise InputError(f"{path}: more than one row for stimulus {repeated}")
-    traits = table.columns.drop("stimulus")
-    if traits.empty:
-        raise InputError(f"{path}: there is no trait column")
+    columns = table.columns.drop("stimulus")
+    remarks = [name for name in columns if not table[name].str.fullmatch(r"[\d.,]+").any()]
+    traits = columns.drop(list(set(remarks) - rated_traits))
+    if not 0 < len(traits) <= MAX_TRAITS:
+        raise InputError(f"{path}: {len(traits)} traits; a study needs 1 to {MAX_TRAITS}")
     if taken := RESERVED_NAMES.intersection(traits):
         raise InputError(f"{path}: a trait cannot be called {some_of(taken)}")
     if len(alike := traits[traits.map(column_name).duplicated(keep=False)]):
@@ -90,7 +93,9 @@ def _read_means(path: Path) -> pd.DataFrame:
 def _read_trials(path: Path) -> pd.DataFrame:
     table = read_table(path, ["stimulus", "attribute", "rating"])
     _require_values(table, ["stimulus", "attribute"], path)
-    trials = pd.DataFrame({"stimulus": table["stimulus"], "attribute": _lower(table["attribute"])})
+    trials = pd.DataFrame(
+        {"stimulus": _ids(table["stimulus"]), "attribute": _lower(table["attribute"])}
+    )
     trials["rating"] = numbers(table, "rating", SCALE, path)
     trials["repeat"] = False
     if "rating_type" in table:
@@ -102,6 +107,11 @@ def _read_trials(path: Path) -> pd.DataFrame:
             )
         trials["repeat"] = kind == "repeat"
     return trials
+
+
+def _ids(column: pd.Series) -> pd.Series:
+    """Programs that hold IDs as floats write 7 as 7.0."""
+    return relabelled(column, column.cat.categories.str.replace(r"^(\d+)[.,]0$", r"\1", regex=True))
 
 
 def _lower(column: pd.Series) -> pd.Series:
