@@ -70,6 +70,7 @@ rule export_bundle:
         features=lambda w: [feature_file(name) for name in study.used_features(w.scope)],
     output:
         bundle=directory(f"{RESULTS}/{{scope}}bundle"),
+        provenance=report(f"{RESULTS}/{{scope}}provenance.json", category="Report"),
     log:
         f"{LOGS}/{{scope}}export_bundle.log",
     benchmark:
@@ -81,6 +82,8 @@ rule export_bundle:
         mem_mb=2000,
         runtime=10,
     params:
-        task=lambda w: study.task("export_bundle", **study.used_config(w.scope)),
+        task=lambda w: study.task(
+            "export_bundle", config=study.used_config(w.scope), has_report=not w.scope
+        ),
     script:
         "../workflow_scripts/export_bundle.py"

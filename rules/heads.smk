@@ -45,8 +45,8 @@ rule train_heads:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1500,
-        runtime=60,
+        mem_mb=lambda w, input: needs.head_mem_mb(input.size),
+        runtime=head_minutes,
     params:
         task=lambda w: study.task(
             "train_heads",

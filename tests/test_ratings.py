@@ -92,7 +92,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, saved):
         ({"means": "stimulus,a-b,a b\n2,1,1\n"}, "differ only in punctuation"),
         ({"means": "stimulus,warm\n"}, "means.csv: there are no rows"),
         ({"means": "stimulus,warm\n" + "1,1\n" * 5001}, "at most 5,000"),
-        ({"encoding": "utf-16"}, "means.csv: not UTF-8"),
+        ({"encoding": "utf-16"}, "trials.csv: not UTF-8"),
     ],
 )
 def test_a_bad_table_is_named_with_its_cause(tmp_path, files, message):

@@ -21,7 +21,11 @@ def results(tmp_path_factory):
     """The default study, with one configuration of its grid."""
     study = ToyStudy(tmp_path_factory.mktemp("omi"))
     grid = [{"hidden": 512, "dropout": 0.2, "learning_rate": 1e-3, "weight_decay": 1e-4}]
-    config = {"data": {"folders": [str(OMI)]}, "models": {"heads": {"grid": grid}}}
+    config = {
+        "results": "results",
+        "data": {"folders": [str(OMI)]},
+        "models": {"heads": {"grid": grid}},
+    }
     (study.folder / "study.yaml").write_text(yaml.safe_dump(config))
     study.run()
     return study.results

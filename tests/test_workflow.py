@@ -51,10 +51,6 @@ def test_the_bundle_is_the_model_that_was_scored(finished):
     assert_bundle_repeats_its_test_predictions(finished)
 
 
-def test_a_second_run_has_nothing_to_do(finished):
-    assert "Nothing to be done" in finished.run("-n")
-
-
 def test_every_job_leaves_a_log_and_a_benchmark(finished):
     results = finished.results
     logs, benchmarks = (

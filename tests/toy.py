@@ -1,10 +1,12 @@
 """A small generated study: images whose colours drive their ratings, and a tiny backbone."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +14,15 @@ import pandas as pd
 import yaml
 from PIL import Image
 
+from face_impressions.digests import file_digest
+
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 TINY_BACKBONE = Path(__file__).parent / "bundle-v1/backbones/tiny"
 TRAITS = ["warm", "looks-like-you", "<b>$cool$"]
 FACES = 60
 CONFIG = {
+    "results": "results",
     "data": {"folders": ["data"], "url": None, "credit": "Toy <i>data</i>", "licence": "CC0"},
     "splits": {"folds": 3},
     "features": {"tiny": {"backbone": "backbone", "image_size": 32, "layer_pools": [-2, -1]}},
@@ -72,11 +77,25 @@ def merged(base, changes):
     return result
 
 
+def finish(process, succeeds):
+    output, _ = process.communicate(timeout=600)
+    assert (process.returncode == 0) == succeeds, output
+    return output
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+    return result
+
+
 class ToyStudy:
     """A working folder in which to run Snakemake as a user would."""
 
     def __init__(self, folder, root=ROOT):
-        self.folder, self.root = folder, root
+        self.folder, self.root, self.config_file = folder, root, "study.yaml"
         self.data, self.results = folder / "data", folder / "results"
 
     @classmethod
@@ -93,24 +112,23 @@ class ToyStudy:
 
     def configure(self, **changes):
         text = yaml.safe_dump(merged(CONFIG, changes), sort_keys=False)
-        (self.folder / "study.yaml").write_text(text)
+        (self.folder / self.config_file).write_text(text)
 
-    def command(self, *arguments):
-        options = ["--snakefile", self.root / "Snakefile", "--configfile", "study.yaml"]
-        return [sys.executable, "-m", "snakemake", *arguments, *options]
-
-    def run(self, *arguments, succeeds=True, **environment):
-        done = subprocess.run(
-            self.command(*arguments),
+    def start(self, *arguments, **environment):
+        """Snakemake, running as the leader of a process group."""
+        options = ["--snakefile", self.root / "Snakefile", "--configfile", self.config_file]
+        return subprocess.Popen(
+            [sys.executable, "-m", "snakemake", *arguments, *options],
             cwd=self.folder,
             env=os.environ | {"PYTHONPATH": str(self.root / "workflow_scripts")} | environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            timeout=600,
+            start_new_session=True,
         )
-        assert (done.returncode == 0) == succeeds, done.stdout
-        return done.stdout
+
+    def run(self, *arguments, succeeds=True, **environment):
+        return finish(self.start(*arguments, **environment), succeeds)
 
     def error(self, *arguments, **environment):
         """The one line that a failed run gives as its cause."""
@@ -122,6 +140,30 @@ class ToyStudy:
         """The number of jobs that a dry run shows for each rule."""
         counts = re.findall(r"^(\w+) +(\d+)$", self.run("-n", *arguments), re.MULTILINE)
         return {rule: int(count) for rule, count in counts if rule not in ("all", "total")}
+
+    def use_own_code(self):
+        """Run from a copy of the workflow, whose files a test may edit."""
+        self.root = self.folder.parent / "code"
+        for name in ("rules", "workflow_scripts", "profiles", "envs"):
+            skipped = shutil.ignore_patterns("__pycache__")
+            shutil.copytree(
+                ROOT / name, self.root / name, ignore=skipped, copy_function=shutil.copy
+            )
+        for name in ("Snakefile", "config.yaml"):
+            shutil.copy(ROOT / name, self.root)
+
+    def edit(self, name, old, new):
+        path = self.root / name
+        assert self.root != ROOT
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+    def digests(self):
+        """The SHA-256 of every file that went into the bundle, and of the bundle's own."""
+        jobs = json.loads((self.results / "provenance.json").read_text())["jobs"]
+        files = [self.folder / name for job in jobs for name in job["files"]]
+        files += [*(self.results / "bundle").glob("[!.]*.*"), self.results / "provenance.json"]
+        return {path.relative_to(self.folder): file_digest(path) for path in files}
 
     def trials(self):
         return pd.read_csv(self.data / "attribute_ratings.zip")

@@ -10,7 +10,7 @@ with current_job() as job:
     from face_impressions.vision.features import FeatureExtractor
 
     extractor = FeatureExtractor(job.input["backbone"][0].parent, job.settings)
-    images = [job.input["images"] / name for name in job.content]
+    images = [job.input["images"] / name for name in job.record["content"]]
     batches = tqdm(extractor.batches(images), "batches", delay=30, disable=None, leave=False)
     write_arrays(
         job.output["chunk"],

@@ -66,13 +66,13 @@ GELU_APPROXIMATIONS = {"gelu": "none", "gelu_pytorch_tanh": "tanh"}
 
 
 class Checkpoint:
-    """Maps the file and reads tensors on demand, so a text tower is never loaded."""
+    """Reads tensors on demand, so a text tower takes neither memory nor address space."""
 
     def __init__(self, folder: Path, device: torch.device) -> None:
         self.path, self.device = folder / "model.safetensors", device
         try:
             config = json.loads((folder / "config.json").read_bytes())
-            self._file = safe_open(self.path, "pt")
+            self._file = safe_open(self.path, "pt", backend="pread")
         except (OSError, ValueError, SafetensorError) as error:
             raise InputError(
                 f"{folder}: a backbone needs a readable config.json and model.safetensors ({error})"

@@ -1,0 +1,174 @@
+"""Against a real Grid Engine. `tests/grid-engine` starts one; .ci/run shows how."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+from types import SimpleNamespace
+
+import pytest
+
+from snakemake_executor_plugin_grid_engine.requests import Request
+from toy import ROOT, finish, wait_until
+
+# The variable alone could be a real cluster's, whose jobs these tests must not touch.
+needs_test_cluster = pytest.mark.skipif(
+    not os.path.exists(f"{os.environ.get('SGE_ROOT')}/loopback-only.so"),  # noqa: PTH110
+    reason="tests/grid-engine is not running",
+)
+SGE = ("--profile", ROOT / "sge")
+SITE = SimpleNamespace(
+    queue="long.q",
+    project="lab",
+    parallel_environment="smp",
+    memory_resource="mem_free",
+    time_resource="h_rt",
+    max_minutes=3,
+    retries=2,
+    gpu_request="gpu,cuda=1",
+    extra="-l highp",
+)
+
+
+def queued():
+    listing = subprocess.check_output(["qstat"], text=True)
+    return dict(re.findall(r"^ *(\d+) +\S+ +\S+ +\S+ +(\w+)", listing, re.MULTILINE))
+
+
+@pytest.fixture
+def probe(fresh):
+    """Turns the study into a workflow of one rule, which runs a shell command."""
+
+    def write(command, resources="mem_mb=600, runtime=5", threads=1, jobs=1):
+        fresh.root = fresh.folder
+        (fresh.root / "Snakefile").write_text(
+            f"rule all:\n  input: expand('out{{n}}', n=range({jobs}))\n"
+            f"rule probe:\n  output: 'out{{n}}'\n  threads: {threads}\n"
+            f"  resources: {resources}\n  shell: {command!r}\n"
+        )
+        return fresh
+
+    return write
+
+
+def test_site_settings_become_qsub_options():
+    assert Request(4, 1001, 60, wants_gpu=True).options(SITE) == (
+        "-w e -pe smp 4 -l mem_free=251M -l h_rt=60 -l gpu,cuda=1 -q long.q -P lab -l highp"
+    )
+    assert "gpu" not in Request(4, 1001, 60, wants_gpu=False).options(SITE)
+
+
+def test_retries_end_at_the_sites_limits():
+    first = Request(1, 100, 120, wants_gpu=False)
+    assert first.with_more("time", SITE).seconds == 180
+    assert first.with_more("time", SITE).with_more("time", SITE) is None
+    third = first.with_more("memory", SITE).with_more("memory", SITE)
+    assert (third.mem_mb, third.with_more("memory", SITE)) == (400, None)
+    assert first.with_more(None, SITE) is None
+
+
+def test_requests_follow_the_backbone(fresh):
+    def request(image_size, **shape):
+        (fresh.folder / "backbone/config.json").write_text(json.dumps(shape))
+        fresh.configure(features={"tiny": {"image_size": image_size}})
+        job = fresh.run("-n").split("rule extract_features:")[1]
+        return [int(re.search(rf"\b{name}=(\d+)", job)[1]) for name in ("mem_mb", "runtime")]
+
+    base = request(224, model_type="siglip")
+    giant = request(518, hidden_size=1536, num_hidden_layers=40, patch_size=14)
+    assert base[0] < 3000 < 4 * 1100 < giant[0]
+    assert giant[1] > 5 * base[1]
+
+
+def test_a_missing_libdrmaa_says_what_to_set(probe):
+    output = probe("true").run(*SGE, succeeds=False, DRMAA_LIBRARY_PATH="absent.so")
+    assert "Set DRMAA_LIBRARY_PATH" in output
+
+
+@needs_test_cluster
+def test_the_study_gives_the_same_files_as_a_local_run(finished, fresh):
+    output = fresh.run(*SGE)
+    assert fresh.digests() == finished.digests()
+    local = set(re.findall(r"^localrule (\w+):", output, re.MULTILINE))
+    assert local == {"make_splits", "weigh_cells"}
+    assert "Retrying" not in output
+    assert fresh.planned() == {}
+
+
+@needs_test_cluster
+def test_a_job_gets_its_slots_and_no_secrets(probe):
+    study = probe("echo $NSLOTS $OMP_NUM_THREADS $(ulimit -d) ${{TOKEN:-}} > {output}", threads=2)
+    assert "-pe shared 2 -l h_data=300M -l h_rt=300" in study.run(*SGE, TOKEN="secret")
+    assert (study.folder / "out0").read_text().split() == ["2", "2", str(600 * 1024)]
+
+
+@needs_test_cluster
+def test_a_failure_is_reported_with_its_cause_and_log_and_not_retried(probe):
+    study = probe("touch {output}; echo 'Error: bad input' >&2; exit 3")
+    output = study.run(*SGE, succeeds=False)
+    assert "failed with exit status 1: bad input" in output
+    assert (
+        "bad input" in (study.folder / re.search(r"\S+grid-engine/\d+.log", output)[0]).read_text()
+    )
+    assert output.count("Submitted") == 1
+    assert not (study.folder / "out0").exists()
+
+
+@needs_test_cluster
+def test_a_job_out_of_memory_is_retried_with_more(probe):
+    output = probe("python -c 'bytearray(800 * 2**20)'; touch {output}").run(*SGE)
+    assert "ran out of memory (600 MB). Retrying with more memory" in output
+    assert "h_data=1200M" in output
+
+
+@needs_test_cluster
+def test_a_job_out_of_time_is_retried_with_more_and_its_partial_output_dropped(probe):
+    command = "echo part >> {output}; [ -e tried ] || {{ touch tried; sleep 999; }}"
+    study = probe(command, "mem_mb=600, runtime=1")
+    output = study.run(*SGE)
+    assert "ran out of time (60 s). Retrying with more time" in output
+    assert "h_rt=120" in output
+    assert (study.folder / "out0").read_text() == "part\n"
+
+
+@needs_test_cluster
+def test_a_job_deleted_while_it_runs(probe):
+    study = probe("touch {output}; sleep 999")
+    process = study.start(*SGE)
+    wait_until((study.folder / "out0").exists)
+    subprocess.run(["qdel", *queued()], check=True)
+    assert "was deleted while it ran" in finish(process, succeeds=False)
+    assert not (study.folder / "out0").exists()
+
+
+@needs_test_cluster
+def test_a_job_deleted_while_it_waits(probe):
+    process = probe("true").start(*SGE, "--grid-engine-extra=-h")
+    subprocess.run(["qdel", *wait_until(queued)], check=True)
+    assert "was deleted before it started" in finish(process, succeeds=False)
+
+
+@needs_test_cluster
+def test_a_job_in_the_error_state(probe):
+    output = probe("true").run(*SGE, "--grid-engine-extra=-wd /no/such/folder", succeeds=False)
+    assert "error state Eqw (changing into working directory)" in output
+    assert not queued()
+
+
+@needs_test_cluster
+def test_a_rejected_submission_says_what_to_set(probe):
+    output = probe("true").run(*SGE, "--grid-engine-queue", "nope", succeeds=False)
+    assert 'unknown queue "nope"' in output
+    assert "profiles/sge/config.yaml" in output
+    assert "Traceback" not in output
+
+
+@needs_test_cluster
+@pytest.mark.parametrize("submitted", [1, 30])
+def test_ctrl_c_leaves_no_job_behind(probe, submitted):
+    process = probe("sleep 999", jobs=30).start(*SGE, "--seconds-between-status-checks", "0")
+    wait_until(lambda: len(queued()) >= submitted)
+    os.killpg(process.pid, signal.SIGINT)
+    finish(process, succeeds=False)
+    assert wait_until(lambda: not queued(), seconds=30)

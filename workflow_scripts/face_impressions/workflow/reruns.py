@@ -1,0 +1,50 @@
+"""What has changed since a job last ran, and whether an earlier run is still alive."""
+
+import fcntl
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any
+
+from face_impressions.provenance import read_record
+
+SHOWN_DIGITS = 12
+
+
+def changes(
+    output: Path, task: Mapping[str, Any], inputs: Iterable[str]
+) -> tuple[set[str], set[str]]:
+    """The facts that held only when `output` was made, and those that hold only now."""
+    record = read_record(output)
+    if not record:
+        return {"no record of the job"}, set()
+    before = set(_facts({key: record.get(key, {}) for key in task}, record["inputs"]))
+    now = set(_facts(task, inputs))
+    return before - now, now - before
+
+
+def _facts(task: Mapping[str, Any], inputs: Iterable[str]) -> Iterator[str]:
+    for section, entries in task.items():
+        for key, value in entries.items():
+            yield f"{section} {key}={value[:SHOWN_DIGITS] if section == 'content' else value}"
+    yield from (f"input {path}" for path in inputs)
+
+
+def clear_stale_locks(state: Path) -> IO[str] | None:
+    """Remove Snakemake's locks if every run that took one has died. Keep the result open.
+
+    Each live run holds a shared lock on one file, which the kernel releases when the run dies.
+    """
+    try:
+        state.mkdir(exist_ok=True)
+        marker = (state / "live-runs").open("a+")
+        try:
+            fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            pass
+        else:
+            shutil.rmtree(state / "locks", ignore_errors=True)
+        fcntl.flock(marker, fcntl.LOCK_SH)
+    except OSError:  # a file system without locks: `snakemake --unlock` still works there
+        return None
+    return marker

@@ -1,0 +1,127 @@
+"""Submitting, watching and cancelling jobs."""
+
+import os
+import shlex
+import threading
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from snakemake_interface_common.exceptions import WorkflowError
+from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
+from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
+
+from snakemake_executor_plugin_grid_engine.failures import diagnose
+from snakemake_executor_plugin_grid_engine.requests import Request
+
+PROFILE = "profiles/sge/config.yaml"
+LOGS = Path(".snakemake/grid-engine")
+# Not `-V`: other users can read a job's environment with qstat, tokens and all.
+PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "PYTHONPATH")
+THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+NO_USAGE = "code 24"
+
+
+class Executor(RemoteExecutor):
+    def __post_init__(self) -> None:
+        self.site: Any = self.workflow.executor_settings
+        self.submitting, self.stopped = threading.Lock(), False
+        try:
+            import drmaa
+        except (OSError, RuntimeError) as error:
+            raise WorkflowError(
+                f"Cannot load libdrmaa ({error}). Set DRMAA_LIBRARY_PATH to it; it is usually "
+                "$SGE_ROOT/lib/<arch>/libdrmaa.so. If the cause is a static TLS block, set "
+                "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=8192."
+            ) from error
+        self.drmaa, self.session = drmaa, drmaa.Session()
+        try:
+            self.session.initialize()
+        except drmaa.errors.DrmaaException as error:
+            raise WorkflowError(
+                f"Cannot reach Grid Engine ({error}). Run this on a submit host, with SGE_ROOT and "
+                "SGE_CELL set as for qsub."
+            ) from error
+        LOGS.mkdir(exist_ok=True)
+
+    def get_job_exec_prefix(self, job: Any) -> str:
+        pools = " ".join(f"{name}={job.threads}" for name in THREAD_POOLS)
+        return f"cd {shlex.quote(str(self.workflow.workdir_init))} && export {pools}"
+
+    def run_job(self, job: Any) -> None:
+        script, resources = self.get_jobscript(job), job.resources
+        self.write_jobscript(job, script)
+        seconds, wants_gpu = 60 * resources.get("runtime", 60), bool(resources.get("backbones"))
+        request = Request(job.threads, resources.mem_mb, seconds, wants_gpu).within(self.site)
+        submitted = SubmittedJobInfo(job, aux={"script": script})
+        if self._submit(submitted, request):
+            self.report_job_submission(submitted)
+
+    def _submit(self, submitted: Any, request: Request) -> bool:
+        options = request.options(self.site)
+        template = self.session.createJobTemplate()
+        try:
+            template.remoteCommand = submitted.aux["script"]
+            template.jobName = submitted.job.name
+            template.nativeSpecification = options
+            template.jobEnvironment = {n: os.environ[n] for n in PASSED_ON if n in os.environ}
+            template.outputPath, template.joinFiles = f":{LOGS.resolve()}/$JOB_ID.log", True
+            with self.submitting:
+                if self.stopped:
+                    return False
+                job_id = self.session.runJob(template)
+        except self.drmaa.errors.DrmaaException as error:
+            advice = f"Set the queue, project and resource names of your site in {PROFILE}."
+            self.report_job_error(
+                submitted, f"Grid Engine rejected `{options}`: {error}. {advice} "
+            )
+            return False
+        finally:
+            self.session.deleteJobTemplate(template)
+        submitted.external_jobid, submitted.aux["request"] = job_id, request
+        self.logger.info(f"Submitted {submitted.job.name} as Grid Engine job {job_id}: {options}")
+        return True
+
+    async def check_active_jobs(
+        self, active_jobs: list[SubmittedJobInfo]
+    ) -> AsyncIterator[SubmittedJobInfo]:
+        for submitted in active_jobs:
+            if not self.stopped and self._still_active(submitted):
+                yield submitted
+
+    def _still_active(self, submitted: Any) -> bool:
+        job_id, request = submitted.external_jobid, submitted.aux["request"]
+        try:
+            # Answered from the session's own event queue, so it puts no load on the master.
+            ending = self.session.wait(job_id, self.session.TIMEOUT_NO_WAIT)
+        except (self.drmaa.ExitTimeoutException, self.drmaa.DrmCommunicationException):
+            return True
+        except Exception as error:  # the drmaa package has no class for this one
+            if not str(error).startswith(NO_USAGE):
+                raise
+            ending = None
+        log = LOGS / f"{job_id}.log"
+        failure = diagnose(job_id, ending, request, log)
+        if not failure:
+            log.unlink(missing_ok=True)
+            self.report_job_success(submitted)
+            return False
+        message = f"Grid Engine job {job_id} {failure.cause}."
+        if larger := request.with_more(failure.lacking, self.site):
+            self.logger.warning(f"{message} Retrying with more {failure.lacking}. Its log: {log}")
+            return self._submit(submitted, larger)
+        self.report_job_error(submitted, f"{message} ", aux_logs=[str(log)] if log.exists() else [])
+        return False
+
+    def cancel_jobs(self, active_jobs: list[SubmittedJobInfo]) -> None:
+        """Ends the whole session's jobs: `active_jobs` is empty during a status sweep."""
+        with self.submitting, suppress(self.drmaa.InvalidJobException):
+            self.stopped = True
+            session = self.session
+            session.control(session.JOB_IDS_SESSION_ALL, self.drmaa.JobControlAction.TERMINATE)
+
+    def shutdown(self) -> None:
+        self.cancel_jobs([])
+        super().shutdown()
+        self.session.exit()
