@@ -20,11 +20,33 @@ rule fetch_backbone:
         "../workflow_scripts/fetch_backbone.py"
 
 
+rule choose_precision:
+    """One precision for all chunks, whichever nodes they run on."""
+    output:
+        precision=f"{STORE}/{{features}}/precision.txt",
+    log:
+        f"{LOGS}/choose_precision/{{features}}.log",
+    benchmark:
+        f"{BENCHMARKS}/choose_precision/{{features}}.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=5,
+    params:
+        task=lambda w: study.task("choose_precision", precision=feature_settings(w)["precision"]),
+    script:
+        "../workflow_scripts/choose_precision.py"
+
+
 rule extract_features:
     """One chunk of the images through a backbone."""
     input:
         images=raw(study.data.image_folder),
         backbone=backbone_files,
+        precision=rules.choose_precision.output.precision,
     output:
         chunk=f"{STORE}/{{features}}/chunks/{{chunk}}.safetensors",
     log:

@@ -10,8 +10,8 @@ from face_impressions import dense
 from face_impressions.arrays import write_arrays
 from face_impressions.errors import InputError
 from face_impressions.feature_files import gather_chunks, read_features, stacked
+from face_impressions.vision import features, hardware
 from face_impressions.vision.features import FeatureExtractor
-from face_impressions.vision.hardware import product_dtype
 from face_impressions.vision.pooling import layer_pools
 from toy import TINY_BACKBONE
 
@@ -97,10 +97,26 @@ def test_bfloat16_stays_close_to_float32():
     assert 0 < np.abs(exact["grid"] - fast["grid"]).max() < 0.05
 
 
-@pytest.mark.parametrize(("native", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])
-def test_precision_is_reduced_only_where_the_hardware_gains(monkeypatch, native, dtype):
+@pytest.mark.parametrize(("native", "precision"), [(True, "bfloat16"), (False, "float32")])
+def test_precision_is_reduced_only_where_the_hardware_gains(monkeypatch, native, precision):
+    monkeypatch.setattr(hardware, "best_device", lambda: torch.device("cpu"))
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
-    assert product_dtype("auto", torch.device("cpu")) == dtype
+    assert hardware.resolved_precision("auto") == precision
+
+
+def test_hardware_without_bfloat16_rounds_as_hardware_with_it(monkeypatch):
+    exact, native = (extract(TINY_BACKBONE, precision=name) for name in ("float32", "bfloat16"))
+    monkeypatch.setattr(features, "has_bfloat16", lambda _: False)
+    emulated = extract(TINY_BACKBONE, precision="bfloat16")
+    gaps = [np.abs(native["grid"] - other["grid"]).mean() for other in (emulated, exact)]
+    assert gaps[0] < gaps[1] / 4
+
+
+def test_chunks_of_two_precisions_are_never_joined(tmp_path):
+    for name in ("float32", "bfloat16"):
+        write_arrays(tmp_path / name, {"x": np.zeros((1, 1))}, precision=name)
+    with pytest.raises(InputError, match="differ in precision"):
+        gather_chunks([tmp_path / "float32", tmp_path / "bfloat16"], tmp_path / "all")
 
 
 @pytest.mark.parametrize(
@@ -113,7 +129,7 @@ def test_settings_that_do_not_fit_the_backbone_are_named(changes, message):
 
 
 def test_chunks_are_joined_by_stimulus_id(tmp_path):
-    common = {"image_folder": "images", "preprocessing": {}, "computed_on": "cpu float32"}
+    common = {"image_folder": "images", "preprocessing": {}, "precision": "", "computed_on": ""}
     write_arrays(tmp_path / "a", {"x": np.array([[10], [2]])}, stimuli=["10", "2"], **common)
     write_arrays(tmp_path / "b", {"x": np.array([[1]])}, stimuli=["1"], **common)
     gather_chunks([tmp_path / "a", tmp_path / "b"], tmp_path / "all")

@@ -91,7 +91,7 @@ def test_the_study_gives_the_same_files_as_a_local_run(finished, fresh):
     output = fresh.run(*SGE)
     assert fresh.digests() == finished.digests()
     local = set(re.findall(r"^localrule (\w+):", output, re.MULTILINE))
-    assert local == {"make_splits", "weigh_cells"}
+    assert local == {"choose_precision", "make_splits", "weigh_cells"}
     assert "Retrying" not in output
     assert fresh.planned() == {}
 

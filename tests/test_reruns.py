@@ -43,7 +43,7 @@ def test_nothing_reruns_for_what_changes_nothing(rerun):
         ({"weighting": {"sd_floor": 0.5}}, {"weigh_cells": 1, **HEADS}),
         ({"models": {"heads": {"weighted": False}}}, HEADS),
         ({"models": {"ridge": {"gamma": 0.5}}}, {"fit_kernel_ridge": 1, **ENSEMBLE}),
-        ({"features": {"tiny": {"image_size": 48}}}, ALL_CHUNKS),
+        ({"features": {"tiny": {"image_size": 48}}}, {"choose_precision": 1, **ALL_CHUNKS}),
     ],
 )
 def test_a_config_change(rerun, changes, expected):
@@ -89,7 +89,7 @@ def test_a_backbone_change_reruns_its_branch_alone(rerun):
     other = CONFIG["features"]["tiny"] | {"backbone": "other"}
     rerun.configure(features={"other": other}, models={"ridge": {"features": "other"}})
     branch = {"extract_features": 2, "gather_features": 1, "fit_kernel_ridge": 1, **ENSEMBLE}
-    assert rerun.planned() == branch
+    assert rerun.planned() == {"choose_precision": 1, **branch}
     rerun.configure()
     with (rerun.folder / "backbone/config.json").open("a") as file:
         file.write(" ")
@@ -103,7 +103,7 @@ def test_a_backbone_change_reruns_its_branch_alone(rerun):
         ("kernels.py", "-gamma *", "-2 * gamma *", LEARNERS),
         ("vision/pooling.py", "GRID = 4", "GRID = 2", ALL_CHUNKS),
         ("report/figures.py", "markersize=5", "markersize=6", REPORT),
-        ("report/page.html.j2", "62rem", "70rem", REPORT),
+        ("report/page.html.j2", "66rem", "70rem", REPORT),
         ("cli.py", "130", "131", {}),
     ],
 )

@@ -9,7 +9,8 @@ with current_job() as job:
     from face_impressions.feature_files import stacked
     from face_impressions.vision.features import FeatureExtractor
 
-    extractor = FeatureExtractor(job.input["backbone"][0].parent, job.settings)
+    settings = job.settings | {"precision": job.input["precision"].read_text()}
+    extractor = FeatureExtractor(job.input["backbone"][0].parent, settings)
     images = [job.input["images"] / name for name in job.record["content"]]
     batches = tqdm(extractor.batches(images), "batches", delay=30, disable=None, leave=False)
     write_arrays(

@@ -5,6 +5,7 @@ oneDNN also keeps weights in its own layout and fuses the activation.
 """
 
 import platform
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -22,13 +23,35 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None, gelu: str
     return functional.gelu(outputs, approximate=gelu) if gelu else outputs
 
 
+@dataclass(frozen=True)
+class Precision:
+    """Values are `rounded` to one type, and multiplied in `computed`.
+
+    Hardware without bfloat16 computes in float32 and rounds in the same places, which stays much
+    closer to the hardware that has it than plain float32 does.
+    """
+
+    rounded: torch.dtype
+    computed: torch.dtype
+
+    def cast(self, values: Tensor) -> Tensor:
+        return values.to(self.rounded).to(self.computed)
+
+
+FULL = Precision(torch.float32, torch.float32)
+
+
 class FrozenLinear:
     """A dense layer whose weights are laid out once for inference."""
 
-    def __init__(self, weight: Tensor, bias: Tensor, dtype: torch.dtype, rows: int) -> None:
-        self.weight, self.bias = weight.to(dtype), bias.to(dtype)
+    def __init__(self, weight: Tensor, bias: Tensor, precision: Precision, rows: int) -> None:
+        self.weight, self.bias, self.cast = (
+            precision.cast(weight),
+            precision.cast(bias),
+            precision.cast,
+        )
         if ONEDNN and weight.is_cpu:
             self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, rows)
 
     def __call__(self, inputs: Tensor, gelu: str = "") -> Tensor:
-        return linear(inputs.to(self.bias.dtype), self.weight, self.bias, gelu)
+        return self.cast(linear(self.cast(inputs), self.weight, self.bias, gelu))

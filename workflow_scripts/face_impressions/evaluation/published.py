@@ -1,6 +1,6 @@
 """The best published scores on OMI, on the splits that `ratings.splits` reproduces."""
 
-SOURCE = "Fernandez (2026), face-trait-transformer"
+SOURCE = "face-trait-transformer (Fernandez, 2026)"
 
 # By protocol, statistic and metric. Cross-validation is of DINOv2 ViT-G heads; the primary split
 # adds a fine-tuned ViT-L.

@@ -9,7 +9,7 @@ from face_impressions.scale import SCALE
 from face_impressions.vision.images import square_pixels
 
 # Picked by their error, never by eye.
-QUANTILES = {"Best": 0, "Lower quartile": 0.25, "Median": 0.5, "Upper quartile": 0.75, "Worst": 1}
+QUANTILES = {"Least": 0, "Low": 0.25, "Median": 0.5, "High": 0.75, "Greatest": 1}
 
 
 def faces_figure(results: Results) -> Figure:
@@ -22,7 +22,7 @@ def faces_figure(results: Results) -> Figure:
         face = errors.argsort()[round(quantile * (len(errors) - 1))]
         stimulus, rated = cells.stimuli[face], cells.mean[face]
         photo.imshow(square_pixels(results.images[stimulus], 256, 1.0, "bicubic"))
-        photo.set_title(f"{label}: RMSE {errors[face]:.1f}\nstimulus {stimulus}")
+        photo.set_title(f"{label} error: RMSE {errors[face]:.1f}\nstimulus {stimulus}")
         photo.set_axis_off()
         profile.hlines(rows, rated, predicted[face], color=FAINT, linewidth=3)
         profile.plot(rated, rows, "|", color=CEILING, mew=1.5, label="Raters' mean")

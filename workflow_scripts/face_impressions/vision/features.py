@@ -8,9 +8,10 @@ import numpy as np
 import torch
 
 from face_impressions.arrays import Arrays
+from face_impressions.dense import Precision
 from face_impressions.errors import InputError
 from face_impressions.vision.checkpoint import Checkpoint
-from face_impressions.vision.hardware import best_device, product_dtype
+from face_impressions.vision.hardware import best_device, has_bfloat16
 from face_impressions.vision.images import ImageSource, square_pixels
 from face_impressions.vision.pooling import layer_pools
 from face_impressions.vision.transformer import VisionTransformer
@@ -21,7 +22,8 @@ class FeatureExtractor:
 
     def __init__(self, backbone: Path, settings: Mapping[str, Any]) -> None:
         self.backbone, self.device = backbone, best_device()
-        self.dtype = product_dtype(settings["precision"], self.device)
+        dtype = getattr(torch, settings["precision"])
+        self.precision = Precision(dtype, dtype if has_bfloat16(self.device) else torch.float32)
         self.size, self.crop = settings["image_size"], settings["crop"]
         self.batch_size = 4 if self.device.type == "cpu" else 16
         checkpoint = Checkpoint(backbone, self.device)
@@ -32,7 +34,7 @@ class FeatureExtractor:
             )
         self.blocks = {checkpoint.depth + index for index in settings["layer_pools"]}
         self.family = checkpoint.family
-        self.network = VisionTransformer(checkpoint, self.size, self.dtype, self.batch_size)
+        self.network = VisionTransformer(checkpoint, self.size, self.precision, self.batch_size)
 
     def description(self) -> dict[str, Any]:
         """What this backbone and machine add to the settings."""
@@ -43,7 +45,8 @@ class FeatureExtractor:
                 "pixel_mean": family.pixel_mean,
                 "pixel_sd": family.pixel_sd,
             },
-            "computed_on": f"{self.device.type} {str(self.dtype).removeprefix('torch.')}",
+            "precision": str(self.precision.rounded).removeprefix("torch."),
+            "computed_on": f"{self.device.type} {self.precision.computed}".replace("torch.", ""),
         }
 
     def batches(self, images: Sequence[ImageSource]) -> Iterator[Arrays]:

@@ -1,4 +1,4 @@
-"""Where a backbone runs, and at what precision."""
+"""Where a backbone runs, and what that hardware does quickly."""
 
 import torch
 
@@ -9,12 +9,14 @@ def best_device() -> torch.device:
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
-def product_dtype(precision: str, device: torch.device) -> torch.dtype:
-    """The type of the matrix products. `auto` is bfloat16 only where the hardware has it."""
-    if precision != "auto":
-        return getattr(torch, precision)
+def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return torch.bfloat16 if native else torch.float32
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+
+
+def resolved_precision(precision: str) -> str:
+    """`auto` is bfloat16 only where the hardware gains from it."""
+    if precision != "auto":
+        return precision
+    return "bfloat16" if has_bfloat16(best_device()) else "float32"

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from face_impressions.dense import FrozenLinear
+from face_impressions.dense import FULL, FrozenLinear, Precision
 from face_impressions.errors import InputError
 from face_impressions.vision.checkpoint import Checkpoint
 
@@ -32,7 +32,7 @@ def attend(query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
 
 
 class Block:
-    def __init__(self, checkpoint: Checkpoint, index: int, dtype: torch.dtype, rows: int) -> None:
+    def __init__(self, checkpoint: Checkpoint, index: int, precision: Precision, rows: int) -> None:
         prefix = f"{checkpoint.family.block}.{index}."
 
         def dense(name: str, layer_scale: str = "") -> FrozenLinear:
@@ -40,7 +40,7 @@ class Block:
             if layer_scale and prefix + layer_scale in checkpoint:
                 scale = checkpoint.tensor(prefix + layer_scale)
                 weight, bias = weight * scale[:, None], bias * scale
-            return FrozenLinear(weight, bias, dtype, rows)
+            return FrozenLinear(weight, bias, precision, rows)
 
         self.heads, self.gelu = checkpoint.heads, checkpoint.gelu
         self.gated = f"{prefix}mlp.weights_in.weight" in checkpoint
@@ -50,15 +50,15 @@ class Block:
         self.mlp_norm = Norm(checkpoint, "mlp_norm", prefix)
         self.mlp_in = dense("mlp.weights_in" if self.gated else "mlp.fc1")
         self.mlp_out = dense("mlp.weights_out" if self.gated else "mlp.fc2", "layer_scale2.lambda1")
-        self.dtype = dtype
+        self.cast = precision.cast
 
     def __call__(self, tokens: Tensor) -> Tensor:
-        normed = self.attention_norm(tokens).to(self.dtype)
+        normed = self.cast(self.attention_norm(tokens))
         query, key, value = (project(normed).float() for project in self.projections)
         tokens = tokens + self.attention_out(attend(query, key, value, self.heads))
         normed = self.mlp_norm(tokens)
         if self.gated:
-            gate, hidden = self.mlp_in(normed).chunk(2, dim=-1)
+            gate, hidden = self.mlp_in(normed).float().chunk(2, dim=-1)
             hidden = functional.silu(gate) * hidden
         else:
             hidden = self.mlp_in(normed, self.gelu)
@@ -68,13 +68,15 @@ class Block:
 class AttentionPool:
     """SigLIP's pooled output: one learned query attends to the patches."""
 
-    def __init__(self, checkpoint: Checkpoint, dtype: torch.dtype, rows: int) -> None:
+    def __init__(self, checkpoint: Checkpoint, precision: Precision, rows: int) -> None:
         weights = checkpoint.tensor("head.attention.in_proj_weight").chunk(3)
         biases = checkpoint.tensor("head.attention.in_proj_bias").chunk(3)
         self.query = functional.linear(checkpoint.tensor("head.probe"), weights[0], biases[0])
-        self.key, self.value = (FrozenLinear(weights[i], biases[i], dtype, rows) for i in (1, 2))
+        self.key, self.value = (
+            FrozenLinear(weights[i], biases[i], precision, rows) for i in (1, 2)
+        )
         self.out, self.mlp_in, self.mlp_out = (
-            FrozenLinear(*checkpoint.layer(f"head.{name}"), torch.float32, 1)
+            FrozenLinear(*checkpoint.layer(f"head.{name}"), FULL, 1)
             for name in ("attention.out_proj", "mlp.fc1", "mlp.fc2")
         )
         self.norm = Norm(checkpoint, "head.layernorm")
@@ -89,7 +91,7 @@ class AttentionPool:
 
 class VisionTransformer:
     def __init__(
-        self, checkpoint: Checkpoint, image_size: int, dtype: torch.dtype, batch_size: int
+        self, checkpoint: Checkpoint, image_size: int, precision: Precision, batch_size: int
     ) -> None:
         weight, bias = checkpoint.layer("patches")
         self.patch_size = weight.shape[-1]
@@ -100,7 +102,7 @@ class VisionTransformer:
                 f"of {checkpoint.path.parent}"
             )
         rows = batch_size * self.side**2
-        self.embed = FrozenLinear(weight.flatten(1), bias, torch.float32, rows)
+        self.embed = FrozenLinear(weight.flatten(1), bias, FULL, rows)
         positions = checkpoint.tensor(checkpoint.family.names["positions"]).flatten(0, -2)
         self.class_token: Tensor | None = None
         self.pool: AttentionPool | None = None
@@ -108,9 +110,11 @@ class VisionTransformer:
             self.class_token = checkpoint.tensor("embeddings.cls_token") + positions[0]
             positions = positions[1:]
         else:
-            self.pool = AttentionPool(checkpoint, dtype, rows)
+            self.pool = AttentionPool(checkpoint, precision, rows)
         self.positions = _resized_positions(positions, self.side)
-        self.blocks = [Block(checkpoint, index, dtype, rows) for index in range(checkpoint.depth)]
+        self.blocks = [
+            Block(checkpoint, index, precision, rows) for index in range(checkpoint.depth)
+        ]
         self.final_norm = Norm(checkpoint, "final_norm")
 
     def __call__(self, pixels: Tensor, keep: Collection[int]) -> tuple[Tensor, list[Tensor]]:
