@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip install --quiet
 INSTALLED := .venv/.installed
 TORCH := $(shell grep '^torch==' envs/requirements.txt)
 
-.PHONY: run install test lint bench pins
+.PHONY: run install test lint bench slurm pins
 
 run: $(INSTALLED)
 	$(BIN)/snakemake $(ARGS)
@@ -24,6 +24,10 @@ lint: $(INSTALLED)
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(ARGS)
 
+# Apart from the pins, because the plugin imports pandas into every Snakemake call.
+slurm: $(INSTALLED)
+	$(PIP) --constraint envs/requirements.txt --requirement envs/slurm.txt
+
 # On Linux, PyTorch's default build brings gigabytes of CUDA. With no NVIDIA GPU, take the CPU
 # build: from pip's own sources if they have it, else from its makers.
 $(INSTALLED): envs/requirements.txt pyproject.toml
@@ -39,4 +43,4 @@ $(INSTALLED): envs/requirements.txt pyproject.toml
 
 # Rewrites the pins from a CPU-only .venv, after an upgrade there.
 pins:
-	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' > envs/requirements.txt
+	$(BIN)/python -m pip freeze --exclude-editable | sed -e 's/+cpu$$//' -e '/slurm/d' > envs/requirements.txt

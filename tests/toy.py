@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,9 @@ def toy_image(colour, rng):
 
 
 def write_ratings(folder, trials):
-    trials.to_csv(folder / "attribute_ratings.zip", index=False)
+    with zipfile.ZipFile(folder / "attribute_ratings.zip", "w") as archive:
+        undated = zipfile.ZipInfo("attribute_ratings.csv")
+        archive.writestr(undated, trials.to_csv(index=False))
     means = trials.pivot_table("rating", "stimulus", "attribute", sort=False)
     means.to_csv(folder / "attribute_means.csv")
 

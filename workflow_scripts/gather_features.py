@@ -5,4 +5,6 @@ from face_impressions.workflow.job import current_job
 with current_job() as job:
     from face_impressions.feature_files import gather_chunks
 
-    gather_chunks(job.input["chunks"], job.output["features"])
+    hardware = gather_chunks(job.input["chunks"], job.output["features"])
+    if len(hardware) > 1:
+        job.announce(f"The chunks share one precision but were computed on {', '.join(hardware)}.")

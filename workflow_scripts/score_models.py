@@ -1,7 +1,6 @@
 """Score every model on its held-out faces."""
 
 import json
-import sys
 
 from face_impressions.workflow.job import current_job
 
@@ -21,4 +20,4 @@ with current_job() as job:
     tables["grid"] = grid_table(read_arrays(source, "candidates/"), choices, cells)
     for name, table in tables.items():
         write_csv(table, job.output[name])
-    print(headline(tables["summary"]), file=sys.stderr)
+    job.announce(headline(tables["summary"]))

@@ -1,6 +1,7 @@
 """Submitting, watching and cancelling jobs."""
 
 import os
+import re
 import shlex
 import threading
 from collections.abc import AsyncIterator
@@ -18,7 +19,7 @@ from snakemake_executor_plugin_grid_engine.requests import Request
 PROFILE = "profiles/sge/config.yaml"
 LOGS = Path(".snakemake/grid-engine")
 # Not `-V`: other users can read a job's environment with qstat, tokens and all.
-PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "PYTHONPATH")
+PASSED_ON = re.compile(r"PATH|LD_LIBRARY_PATH|PYTHONPATH|(OPENBLAS|MKL|ONEDNN)_\w+")
 THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 NO_USAGE = "code 24"
 
@@ -65,7 +66,9 @@ class Executor(RemoteExecutor):
             template.remoteCommand = submitted.aux["script"]
             template.jobName = submitted.job.name
             template.nativeSpecification = options
-            template.jobEnvironment = {n: os.environ[n] for n in PASSED_ON if n in os.environ}
+            template.jobEnvironment = {
+                k: v for k, v in os.environ.items() if PASSED_ON.fullmatch(k)
+            }
             template.outputPath, template.joinFiles = f":{LOGS.resolve()}/$JOB_ID.log", True
             with self.submitting:
                 if self.stopped:

@@ -41,7 +41,7 @@ def dag_figure(results: Results) -> Figure:
         label = f"{rule} × {counts[rule]}" if counts[rule] > 1 else rule
         box = {"boxstyle": "round,pad=0.45", "facecolor": "white", "edgecolor": OURS}
         boxes[rule] = axes.text(place, level, label, ha="center", va="center", bbox=box)
-        for parent in graph[rule]:
+        for parent in sorted(graph[rule]):
             axes.annotate(
                 "",
                 xy=(0.5, 1.4),
