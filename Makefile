@@ -43,4 +43,4 @@ $(INSTALLED): envs/requirements.txt pyproject.toml
 
 # Rewrites the pins from a CPU-only .venv, after an upgrade there.
 pins:
-	$(BIN)/python -m pip freeze --exclude-editable | sed -e 's/+cpu$$//' -e '/slurm/d' > envs/requirements.txt
+	$(BIN)/python -m pip freeze --all --exclude pip --exclude-editable | sed -e 's/+cpu$$//' -e '/slurm/d' > envs/requirements.txt

@@ -100,6 +100,8 @@ def test_only_the_fetch_rule_needs_the_hub(fresh, server, hub):
     assert REVISION in (fresh.results / "quick/bundle/manifest.json").read_text()
     shutil.rmtree(fresh.folder / "hub")
     assert "Nothing to be done" in fresh.run("quick", "-n")
+    shutil.copy(fresh.data / "images/1.png", fresh.data / "images/2.png")
+    assert fresh.planned("quick")["fetch_backbone"] == 1
 
 
 def test_a_backbone_that_the_hub_lacks_is_named(fresh, server, hub):

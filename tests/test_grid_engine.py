@@ -150,6 +150,20 @@ def test_a_job_deleted_while_it_waits(probe):
 
 
 @needs_test_cluster
+def test_a_job_waits_for_files_that_reach_its_node_late(probe):
+    study = probe("touch {output}")
+    process = study.start(*SGE, "--grid-engine-extra=-h")
+    held = wait_until(queued)
+    (scripts,) = (study.folder / ".snakemake").glob("tmp.*")
+    in_transit = scripts.rename(study.folder / "in-transit")
+    subprocess.run(["qrls", *held], check=True)
+    logs = study.folder / ".snakemake/grid-engine"
+    wait_until(lambda: any("Waiting at most" in log.read_text() for log in logs.iterdir()))
+    in_transit.rename(scripts)
+    finish(process, succeeds=True)
+
+
+@needs_test_cluster
 def test_a_job_in_the_error_state(probe):
     output = probe("true").run(*SGE, "--grid-engine-extra=-wd /no/such/folder", succeeds=False)
     assert "error state Eqw (changing into working directory)" in output

@@ -58,6 +58,7 @@ def test_the_ceiling_is_what_the_true_means_would_score():
         lambda text: text.replace(",", "\t"),
         lambda text: text.replace(",", " , "),
         lambda text: text.upper(),
+        lambda text: '"A title\non two lines",,\n' + text,
         lambda text: text.replace("\n", ",remark\n"),
         lambda text: text.replace(",2\n", ",2.0\n").replace("\n10,", "\n10.0,"),
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import threading
+import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +22,8 @@ LOGS = Path(".snakemake/grid-engine")
 # Not `-V`: other users can read a job's environment with qstat, tokens and all.
 PASSED_ON = re.compile(r"PATH|LD_LIBRARY_PATH|PYTHONPATH|(OPENBLAS|MKL|ONEDNN)_\w+")
 THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+# Grid Engine then carries the script to the node, which may not yet see it on the shared disk.
+AS_SCRIPT = "-b no -shell yes -S /bin/sh"
 NO_USAGE = "code 24"
 
 
@@ -65,7 +68,7 @@ class Executor(RemoteExecutor):
         try:
             template.remoteCommand = submitted.aux["script"]
             template.jobName = submitted.job.name
-            template.nativeSpecification = options
+            template.nativeSpecification = f"{AS_SCRIPT} {options}"
             template.jobEnvironment = {
                 k: v for k, v in os.environ.items() if PASSED_ON.fullmatch(k)
             }
@@ -89,11 +92,12 @@ class Executor(RemoteExecutor):
     async def check_active_jobs(
         self, active_jobs: list[SubmittedJobInfo]
     ) -> AsyncIterator[SubmittedJobInfo]:
+        started = time.monotonic()
         for submitted in active_jobs:
-            if not self.stopped and self._still_active(submitted):
+            if not self.stopped and self._still_active(submitted, started):
                 yield submitted
 
-    def _still_active(self, submitted: Any) -> bool:
+    def _still_active(self, submitted: Any, sweep_started: float) -> bool:
         job_id, request = submitted.external_jobid, submitted.aux["request"]
         try:
             # Answered from the session's own event queue, so it puts no load on the master.
@@ -105,7 +109,7 @@ class Executor(RemoteExecutor):
                 raise
             ending = None
         log = LOGS / f"{job_id}.log"
-        failure = diagnose(job_id, ending, request, log)
+        failure = diagnose(ending, request, log, sweep_started)
         if not failure:
             log.unlink(missing_ok=True)
             self.report_job_success(submitted)

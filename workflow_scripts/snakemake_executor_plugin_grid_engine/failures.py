@@ -26,7 +26,7 @@ class Failure:
     lacking: str | None = None
 
 
-def diagnose(job_id: str, ending: Any, request: Request, log: Path) -> Failure | None:
+def diagnose(ending: Any, request: Request, log: Path, sweep_started: float) -> Failure | None:
     """None for a success. `ending` is DRMAA's JobInfo, or None for a job that never ran."""
     if ending is None:
         return Failure("was deleted before it started")
@@ -34,7 +34,8 @@ def diagnose(job_id: str, ending: Any, request: Request, log: Path) -> Failure |
         return None
     usage = ending.resourceUsage
     if ending.wasAborted and "exit_status" not in usage:
-        return Failure(f"could not start and went into the error state Eqw ({_reason(job_id)})")
+        reason = _reason(ending.jobId, sweep_started + ACCOUNTING_DELAY_SECONDS)
+        return Failure(f"could not start and went into the error state Eqw ({reason})")
     if float(usage.get("ru_wallclock", 0)) >= request.seconds:
         return Failure(f"ran out of time ({request.seconds} s)", "time")
     if ending.wasAborted:
@@ -49,9 +50,8 @@ def diagnose(job_id: str, ending: Any, request: Request, log: Path) -> Failure |
     return Failure(": ".join([f"failed with exit status {ending.exitStatus}", *causes[:1]]))
 
 
-def _reason(job_id: str) -> str:
+def _reason(job_id: str, deadline: float) -> str:
     """DRMAA removes a job in Eqw, so the reason is left only in the accounting file."""
-    deadline = time.monotonic() + ACCOUNTING_DELAY_SECONDS
     while time.monotonic() < deadline:
         try:
             account = subprocess.run(

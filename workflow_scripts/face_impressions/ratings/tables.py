@@ -27,17 +27,18 @@ def read_table(path: Path, required: Sequence[str]) -> pd.DataFrame:
     try:
         content = _read_bytes(path)
         header_line, separator, names = _find_header(content, required, path)
+        lines = _lines(content)
+        for _ in range(header_line - 1):
+            lines.readline()
         table = pd.read_csv(
-            io.BytesIO(content),
+            lines,
             sep=separator,
             # The header is read as a row, so that pandas refuses any row that is longer.
             header=None,
-            skiprows=header_line - 1,
             dtype="category",
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
-            encoding="utf-8-sig",
         ).iloc[1:]
     except UnicodeError as error:
         raise InputError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from error
@@ -102,9 +103,12 @@ def _read_bytes(path: Path) -> bytes:
         return archive.read(members[0])
 
 
+def _lines(content: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig")
+
+
 def _find_header(content: bytes, required: Sequence[str], path: Path) -> tuple[int, str, list[str]]:
-    lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig")
-    for number, line in zip(range(1, HEADER_SEARCH_LINES + 1), lines, strict=False):
+    for number, line in zip(range(1, HEADER_SEARCH_LINES + 1), _lines(content), strict=False):
         for separator in SEPARATORS:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             names = [cell.strip().lower() for cell in cells]
