@@ -20,7 +20,7 @@ rule fit_kernel_ridge:
         task=lambda w: study.task(
             "fit_kernel_ridge",
             model=w.model,
-            **study.model_settings(w.model, "kernel", "gamma", "penalties"),
+            **study.model_settings(w.model, "kernel", "gamma", "penalty_range"),
         ),
     script:
         "../workflow_scripts/fit_kernel_ridge.py"

@@ -12,7 +12,7 @@ from face_impressions import dense
 from face_impressions.errors import InputError
 from face_impressions.kernels import kernel_matrix, scaled
 from face_impressions.learners.ensemble import best_shares, choose
-from face_impressions.learners.kernel_ridge import solve
+from face_impressions.learners.kernel_ridge import penalty_grid, solve
 from face_impressions.learners.mlp import Draws, TrainingData, train_head
 from face_impressions.learners.scaling import fit_components, fit_scaling
 
@@ -65,7 +65,7 @@ def test_divergence_is_an_error_and_not_a_model():
 @pytest.mark.parametrize("seed", range(3))
 def test_kernel_ridge_agrees_with_scikit_learn(seed):
     inputs, targets = regression(seed)
-    penalties = [0.01, 1, 10, 100]
+    penalties = penalty_grid(0.01, 100)
     solution = solve(inputs[:50] @ inputs[:50].T, targets[:50], penalties)
     reference = RidgeCV(penalties, alpha_per_target=True).fit(inputs[:50], targets[:50])
     np.testing.assert_array_equal(solution.penalty, reference.alpha_)
@@ -75,10 +75,21 @@ def test_kernel_ridge_agrees_with_scikit_learn(seed):
 
 def test_leave_one_out_equals_refitting_without_the_face():
     inputs, targets = regression(0, faces=20)
-    solution = solve(inputs @ inputs.T, targets, [2.0])
+    solution = solve(inputs @ inputs.T, targets, np.array([2.0]))
     for face in range(20):
         refit = Ridge(2.0).fit(np.delete(inputs, face, 0), np.delete(targets, face, 0))
         np.testing.assert_allclose(solution.left_out[face], refit.predict(inputs[[face]])[0])
+
+
+def test_a_small_change_in_the_features_never_makes_a_prediction_jump():
+    inputs, targets = regression(0)
+    drift = np.random.default_rng(1).normal(size=inputs.shape)
+    fitted = []
+    for amount in np.linspace(0, 0.3, 150):
+        kernel = (inputs + amount * drift) @ (inputs + amount * drift).T
+        solution = solve(kernel, targets, penalty_grid(0.01, 1000))
+        fitted.append(kernel @ solution.dual + solution.intercept)
+    assert np.abs(np.diff(fitted, axis=0)).max() < 0.03 * targets.std()
 
 
 def test_the_rbf_kernel_agrees_with_scikit_learn():

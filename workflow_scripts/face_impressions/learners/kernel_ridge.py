@@ -1,6 +1,7 @@
 """Kernel ridge regression with a penalty per trait, chosen by closed-form leave-one-out."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,8 @@ from face_impressions.kernels import joined, kernel_matrix, scaled
 from face_impressions.learners.fits import Fit
 from face_impressions.learners.scaling import fit_scaling, part_sizes
 from face_impressions.ratings.splits import Split
+
+PER_DECADE = 40
 
 
 @dataclass(frozen=True)
@@ -23,30 +26,31 @@ class Solution:
     left_out: Array
 
 
-def solve(kernel: Array, targets: Array, penalties: Sequence[float]) -> Solution:
+def solve(kernel: Array, targets: Array, penalties: Array) -> Solution:
     """Fit (faces, traits) targets with an intercept that is not penalised.
 
     With G = (K + λI)⁻¹ and P = G − G11ᵀG / 1ᵀG1, the dual weights are Py, and the error on face i,
     were it left out, is (Py)ᵢ / Pᵢᵢ. One eigendecomposition of K serves every λ.
     """
     spectrum, basis = np.linalg.eigh(kernel)
-    rotated = basis.T @ np.column_stack([targets, np.ones(len(targets))])
-    squared_basis = basis**2
-    duals, intercepts, errors = [], [], []
-    for penalty in penalties:
-        inverse = 1 / (spectrum.clip(min=0) + penalty)
-        solved = basis @ (inverse[:, None] * rotated)
-        ones = solved[:, -1]
-        intercepts.append(ones @ targets / ones.sum())
-        duals.append(solved[:, :-1] - np.outer(ones, intercepts[-1]))
-        errors.append(duals[-1] / (squared_basis @ inverse - ones**2 / ones.sum())[:, None])
-    best = np.square(errors).mean(axis=1).argmin(axis=0)
-    return Solution(
-        dual=np.choose(best, duals),
-        intercept=np.choose(best, intercepts),
-        penalty=np.asarray(penalties)[best],
-        left_out=targets - np.choose(best, errors),
-    )
+    rotated, rotated_ones, squared_basis = basis.T @ targets, basis.sum(axis=0)[:, None], basis**2
+
+    def fit(penalty: Array) -> Solution:
+        """With one penalty for all traits, or one for each."""
+        inverse = 1 / (spectrum.clip(min=0)[:, None] + penalty)
+        ones = basis @ (inverse * rotated_ones)
+        intercept = (ones * targets).sum(axis=0) / ones.sum(axis=0)
+        dual = basis @ (inverse * rotated) - ones * intercept
+        diagonal = squared_basis @ inverse - ones**2 / ones.sum(axis=0)
+        return Solution(dual, intercept, penalty, left_out=targets - dual / diagonal)
+
+    errors = [np.square(fit(one).left_out - targets).mean(axis=0) for one in penalties[:, None]]
+    return fit(penalties[np.argmin(errors, axis=0)])
+
+
+def penalty_grid(lowest: float, highest: float) -> Array:
+    """Fine enough that a near tie between neighbours cannot move a prediction by much."""
+    return np.geomspace(lowest, highest, 1 + math.ceil(PER_DECADE * math.log10(highest / lowest)))
 
 
 def fit_kernel_ridge(parts: Arrays, means: Array, split: Split, settings: Mapping[str, Any]) -> Fit:
@@ -56,7 +60,8 @@ def fit_kernel_ridge(parts: Arrays, means: Array, split: Split, settings: Mappin
     scaling = fit_scaling(features[:seen], part_sizes(parts))
     features = scaled(features, scaling)
     kernel = kernel_matrix(features, features, settings["kernel"], settings["gamma"])
-    solution = solve(kernel[:seen, :seen], means[split.seen], settings["penalties"])
+    penalties = penalty_grid(*settings["penalty_range"])
+    solution = solve(kernel[:seen, :seen], means[split.seen], penalties)
     return Fit(
         val=solution.left_out[len(split.train) :],
         test=kernel[seen:, :seen] @ solution.dual + solution.intercept,
