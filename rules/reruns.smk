@@ -9,7 +9,7 @@ def params_changed(persistence, job, file=None):
     # A download is pinned by its checksums or its revision, and leaves no record.
     if not job.output or job.rule.name in ("download_data", "fetch_backbone"):
         return ParamsChange()
-    before, now = changes(Path(job.output[0]), job.params.task, job.input)
+    before, now = changes([*map(Path, job.output)], job.params.task, job.input)
     return ParamsChange(before, now, set(job.output) if before or now else set())
 
 

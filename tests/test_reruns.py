@@ -113,6 +113,11 @@ def test_a_code_change_reruns_the_rules_that_import_it(rerun, module, old, new, 
     assert rerun.planned() == expected
 
 
+def test_a_lost_file_is_remade(rerun):
+    (rerun.results / "ratings/weights.safetensors").unlink()
+    assert rerun.planned() == {"weigh_cells": 1, **HEADS}
+
+
 def test_a_dry_run_names_what_changed(rerun):
     rerun.configure(ensemble={"top_k": 1})
     assert "before: settings top_k=2 now: settings top_k=1" in rerun.run("-n")

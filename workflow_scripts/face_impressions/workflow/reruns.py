@@ -2,7 +2,7 @@
 
 import fcntl
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,10 +12,13 @@ SHOWN_DIGITS = 12
 
 
 def changes(
-    output: Path, task: Mapping[str, Any], inputs: Iterable[str]
+    outputs: Sequence[Path], task: Mapping[str, Any], inputs: Iterable[str]
 ) -> tuple[set[str], set[str]]:
-    """The facts that held only when `output` was made, and those that hold only now."""
-    record = read_record(output)
+    """The facts that held only when `outputs` were made, and those that hold only now."""
+    # Snakemake would leave a lost file lost, as long as those made from it are there.
+    if lost := {f"lost {output}" for output in outputs if not output.exists()}:
+        return set(), lost
+    record = read_record(outputs[0])
     if not record:
         return {"no record of the job"}, set()
     before = set(_facts({key: record.get(key, {}) for key in task}, record["inputs"]))
