@@ -45,11 +45,8 @@ class FrozenLinear:
     """A dense layer whose weights are laid out once for inference."""
 
     def __init__(self, weight: Tensor, bias: Tensor, precision: Precision, rows: int) -> None:
-        self.weight, self.bias, self.cast = (
-            precision.cast(weight),
-            precision.cast(bias),
-            precision.cast,
-        )
+        self.cast = precision.cast
+        self.weight, self.bias = self.cast(weight), self.cast(bias)
         if ONEDNN and weight.is_cpu:
             self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, rows)
 

@@ -1,6 +1,7 @@
 """The figures of scores."""
 
 import math
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from face_impressions.report.results import Results
-from face_impressions.report.style import CEILING, FAINT, MUTED, OURS, PUBLISHED, WIDTH
+from face_impressions.report.style import CEILING, MUTED, OURS, PUBLISHED, WIDTH
 from face_impressions.scale import SCALE
 
 
@@ -77,13 +78,13 @@ def grid_figure(results: Results) -> Figure:
     """Validation score against held-out score, for each head."""
     figure = Figure((WIDTH, 4))
     axes = figure.subplots()
-    for (model, rows), marker in zip(results.grid.groupby("model"), "os^Dv" * 99, strict=False):
+    for (model, rows), marker in zip(results.grid.groupby("model"), cycle("os^Dv"), strict=False):
         x, y = rows["validation_r"], rows["cv_r"]
         dots = axes.scatter(x, y, c=rows["folds_chosen"], marker=marker, label=str(model))
         dots.set(cmap="Blues", edgecolor=CEILING, linewidth=0.5, clim=(0, len(results.splits) - 1))
     axes.axhline(results.score("cv", "r")["value"], color=OURS, linewidth=1, label="ensemble")
     axes.set(xlabel="Mean r on validation faces", ylabel="Mean r out of fold")
-    axes.grid(color=FAINT)
+    axes.grid()
     figure.colorbar(dots, label="Folds that chose it")
     figure.legend(loc="outside upper center", ncols=6)
     return figure
