@@ -2,9 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 INSTALLED := .venv/.installed
+BUILT_IN := workflow_scripts/face_impressions/built_in
 TORCH := $(shell grep '^torch==' envs/requirements.txt)
 
-.PHONY: run install test lint bench slurm pins
+.PHONY: run install test lint bench built-in slurm pins
 
 run: $(INSTALLED)
 	$(BIN)/snakemake $(ARGS)
@@ -23,6 +24,12 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(ARGS)
+
+built-in: $(INSTALLED)
+	$(BIN)/snakemake built_in
+	rm -rf $(BUILT_IN)
+	cp -R results/built_in/package $(BUILT_IN)
+	rm -f $(BUILT_IN)/.snakemake_timestamp
 
 # Apart from the pins, because the plugin imports pandas into every Snakemake call.
 slurm: $(INSTALLED)

@@ -22,6 +22,7 @@ if study.data.checksums_to_download:
         params:
             task=study.task(
                 "download_data",
+                recorded=False,
                 url=CONFIG.data.url,
                 checksums=str(study.data.checksums_to_download),
             ),

@@ -1,4 +1,4 @@
-# `scope` is empty for the whole study, and `quick/` for the study without the grid.
+# `scope` is empty for the whole study, or the folder of a smaller one, such as `quick/`.
 rule build_ensemble:
     """Choose the top heads and the members' shares on validation faces."""
     input:
@@ -60,8 +60,11 @@ rule export_bundle:
     """The primary split's ensemble, for `impressions predict`."""
     input:
         cells=rules.summarise_ratings.output.cells,
+        splits=rules.make_splits.output.splits,
         choices=rules.build_ensemble.output.choices,
+        predictions=rules.build_ensemble.output.predictions,
         summary=rules.score_models.output.summary,
+        traits=rules.score_models.output.traits,
         fits=member_fits,
         head_inputs=lambda w: expand(
             rules.prepare_head_inputs.output.inputs,
@@ -83,7 +86,10 @@ rule export_bundle:
         runtime=10,
     params:
         task=lambda w: study.task(
-            "export_bundle", config=study.used_config(w.scope), has_report=not w.scope
+            "export_bundle",
+            config=study.used_config(w.scope),
+            has_report=not w.scope,
+            is_omi=study.data.is_omi(),
         ),
     script:
         "../workflow_scripts/export_bundle.py"

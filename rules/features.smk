@@ -15,7 +15,9 @@ rule fetch_backbone:
         mem_mb=1000,
         runtime=120,
     params:
-        task=lambda w: study.task("fetch_backbone", **study.hub_backbone(w.backbone)),
+        task=lambda w: study.task(
+            "fetch_backbone", recorded=False, **study.hub_backbone(w.backbone)
+        ),
     script:
         "../workflow_scripts/fetch_backbone.py"
 

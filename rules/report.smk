@@ -1,20 +1,11 @@
-FIGURES = ("models", "traits", "scatter", "faces", "grid", "dag")
-
-
 rule write_report:
     """One self-contained page, its figures, and the methods text."""
     input:
-        **whole_study(rules.build_ensemble.output),
-        **whole_study(rules.score_models.output),
-        **whole_study(rules.export_bundle.output),
-        cells=rules.summarise_ratings.output.cells,
-        splits=rules.make_splits.output.splits,
-        images=raw(study.data.image_folder),
+        **finished_study(""),
     output:
-        **{
-            name: report(f"{RESULTS}/report/figures/{name}.png", category="Figures")
-            for name in FIGURES
-        },
+        figures=report(
+            directory(f"{RESULTS}/report/figures"), patterns=["{name}.png"], category="Figures"
+        ),
         page=report(f"{RESULTS}/report/index.html", category="Report"),
         methods=report(f"{RESULTS}/report/methods.md", category="Report"),
         tables=directory(f"{RESULTS}/report/tables"),
@@ -32,3 +23,25 @@ rule write_report:
         task=study.task("write_report"),
     script:
         "../workflow_scripts/write_report.py"
+
+
+rule write_built_in:
+    """The model that ships in the package: its bundle, its card, and a probe of the features."""
+    input:
+        **finished_study("built_in/"),
+    output:
+        package=directory(f"{RESULTS}/built_in/package"),
+    log:
+        f"{LOGS}/write_built_in.log",
+    benchmark:
+        f"{BENCHMARKS}/write_built_in.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=3000,
+        runtime=10,
+    params:
+        task=study.task("write_built_in"),
+    script:
+        "../workflow_scripts/write_built_in.py"

@@ -7,7 +7,7 @@ from face_impressions.workflow.reruns import changes, clear_stale_locks
 
 def params_changed(persistence, job, file=None):
     # A download is pinned by its checksums or its revision, and leaves no record.
-    if not job.output or job.rule.name in ("download_data", "fetch_backbone"):
+    if not job.output or not job.params.task["settings"].get("recorded", True):
         return ParamsChange()
     before, now = changes([*map(Path, job.output)], job.params.task, job.input)
     return ParamsChange(before, now, set(job.output) if before or now else set())

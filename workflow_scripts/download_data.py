@@ -4,7 +4,7 @@ from pathlib import Path
 
 from face_impressions.workflow.job import current_job
 
-with current_job(recorded=False) as job:
+with current_job() as job:
     from face_impressions.workflow.download import download_dataset
 
     settings = job.settings

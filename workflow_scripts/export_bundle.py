@@ -10,7 +10,7 @@ with current_job() as job:
 
     jobs = trace([job.input["summary"]])
     provenance = summarise([*jobs, job.record], job.settings["config"])
-    export_bundle(job.output["bundle"], job.input, provenance)
+    export_bundle(job.output["bundle"], job.input, provenance, job.settings["is_omi"])
     provenance |= {
         "folder": str(job.output["provenance"].parent),
         "has_report": job.settings["has_report"],

@@ -8,14 +8,12 @@ with current_job() as job:
     from face_impressions.arrays import read_arrays
     from face_impressions.evaluation.scores import grid_table, headline, score_tables
     from face_impressions.ratings.cells import Cells
-    from face_impressions.ratings.splits import PRIMARY, read_splits
+    from face_impressions.ratings.splits import read_splits
     from face_impressions.spreadsheet import write_csv
 
     cells, source = Cells.load(job.input["cells"]), job.input["predictions"]
-    test = read_splits(job.input["splits"])[PRIMARY].test
-    observed = {"cv": cells.mean, "primary": cells.mean[test]}
-    predictions = {protocol: read_arrays(source, f"{protocol}/") for protocol in observed}
-    tables = score_tables(predictions, observed, cells, job.settings)
+    predictions = {protocol: read_arrays(source, f"{protocol}/") for protocol in ("cv", "primary")}
+    tables = score_tables(predictions, cells, read_splits(job.input["splits"]), job.settings)
     choices = json.loads(job.input["choices"].read_bytes())
     tables["grid"] = grid_table(read_arrays(source, "candidates/"), choices, cells)
     for name, table in tables.items():

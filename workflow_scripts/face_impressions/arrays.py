@@ -32,5 +32,12 @@ def read_description(path: Path) -> dict[str, Any]:
         return json.loads(file.metadata()["description"])
 
 
+def widened(arrays: Mapping[str, Array]) -> Arrays:
+    """float16 saves space, but NumPy computes slowly with it."""
+    return {
+        name: a.astype(np.float32) if a.dtype == np.float16 else a for name, a in arrays.items()
+    }
+
+
 def prefixed(prefix: str, arrays: Mapping[str, Array]) -> Arrays:
     return {prefix + name: array for name, array in arrays.items()}

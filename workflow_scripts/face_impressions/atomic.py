@@ -9,11 +9,15 @@ from pathlib import Path
 
 
 @contextmanager
-def staged(destination: Path) -> Iterator[Path]:
-    """Yield a path for a file or folder, which becomes `destination` if the block succeeds."""
+def staged(destination: Path, tidy: bool = True) -> Iterator[Path]:
+    """Yield a path for a file or folder, which becomes `destination` if the block succeeds.
+
+    `tidy` removes the drafts of killed runs. It lists the folder, so many files go without.
+    """
     destination.parent.mkdir(parents=True, exist_ok=True)
-    for leftover in destination.parent.glob(f".partial-*~{glob.escape(destination.name)}"):
-        _remove(leftover)
+    if tidy:
+        for leftover in destination.parent.glob(f".partial-*~{glob.escape(destination.name)}"):
+            _remove(leftover)
     draft = destination.with_name(f".partial-{os.getpid()}~{destination.name}")
     try:
         yield draft

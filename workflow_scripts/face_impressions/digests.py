@@ -1,4 +1,4 @@
-"""SHA-256 of files and of JSON values."""
+"""SHA-256 of files and of JSON values, and cheaper stamps of files."""
 
 import hashlib
 import json
@@ -8,6 +8,18 @@ from pathlib import Path
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def file_stamp(path: Path) -> list[int]:
+    """What changes when a file does, without reading it; empty where there is no file.
+
+    No tool can set the change time back, as it can the modification time.
+    """
+    try:
+        status = path.stat()
+    except OSError:
+        return []
+    return [status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
 
 def value_digest(value: object) -> str:

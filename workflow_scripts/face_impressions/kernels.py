@@ -16,10 +16,19 @@ def scaled(features: Array, scaling: Arrays) -> Array:
     return centred
 
 
-def kernel_matrix(left: Array, right: Array, kernel: str, gamma: float) -> Array:
+def kernel_matrix(
+    left: Array, right: Array, kernel: str, gamma: float, right_norms: Array | None = None
+) -> Array:
     """x · y for `linear`, exp(−gamma ‖x − y‖²) for `rbf`."""
-    products = (left @ right.T).astype(np.float64)
     if kernel == "linear":
-        return products
-    left_norms, right_norms = (np.einsum("ij,ij->i", rows, rows) for rows in (left, right))
-    return np.exp(-gamma * (left_norms[:, None] - 2 * products + right_norms))
+        return (left @ right.T).astype(np.float64)
+    return np.exp(-gamma * squared_distances(left, right, right_norms))
+
+
+def squared_norms(rows: Array) -> Array:
+    return np.einsum("ij,ij->i", rows, rows)
+
+
+def squared_distances(left: Array, right: Array, right_norms: Array | None = None) -> Array:
+    right_norms = squared_norms(right) if right_norms is None else right_norms
+    return squared_norms(left)[:, None] - 2 * (left @ right.T).astype(np.float64) + right_norms

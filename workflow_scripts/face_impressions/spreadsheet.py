@@ -8,12 +8,27 @@ import pandas as pd
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def write_csv(table: pd.DataFrame, destination: Path | IO[str], float_format: str = "%.6g") -> None:
+def write_csv(
+    table: pd.DataFrame,
+    destination: Path | IO[str],
+    float_format: str = "%.6g",
+    header: bool = True,
+) -> None:
     text_columns = table.select_dtypes(exclude=["number", "bool"])
     table = table.assign(**{str(name): cells.map(_inert) for name, cells in text_columns.items()})
     table.rename(columns=_inert).to_csv(
-        destination, index=False, float_format=float_format, errors="backslashreplace"
+        destination,
+        header=header,
+        index=False,
+        float_format=float_format,
+        errors="backslashreplace",
     )
+
+
+def read_own_csv(path: Path) -> pd.DataFrame:
+    """A table that `write_csv` wrote. A name stays text, even if it is `NA` or a number."""
+    text = dict.fromkeys(("model", "trait", "candidate", "group"), str)
+    return pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""])
 
 
 def _inert(cell: object) -> object:

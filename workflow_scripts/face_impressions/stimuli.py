@@ -5,7 +5,8 @@ from pathlib import Path
 
 from face_impressions.errors import InputError, some_of
 
-SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".avif", ".ppm"}
+SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".ppm"}
+SUFFIXES |= {".avif", ".heic", ".heif"}
 
 
 def images_by_stimulus(files: Iterable[Path]) -> dict[str, Path]:

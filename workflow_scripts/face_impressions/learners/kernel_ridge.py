@@ -62,14 +62,15 @@ def fit_kernel_ridge(parts: Arrays, means: Array, split: Split, settings: Mappin
     kernel = kernel_matrix(features, features, settings["kernel"], settings["gamma"])
     penalties = penalty_grid(*settings["penalty_range"])
     solution = solve(kernel[:seen, :seen], means[split.seen], penalties)
+
+    def weights() -> Arrays:
+        shared = {**scaling, "intercept": solution.intercept, "penalty": solution.penalty}
+        if settings["kernel"] == "linear":  # a weight for each feature is far smaller
+            return shared | {"primal": (features[:seen].T @ solution.dual).astype(np.float32)}
+        return shared | {"support": features[:seen].astype(np.float16), "dual": solution.dual}
+
     return Fit(
         val=solution.left_out[len(split.train) :],
         test=kernel[seen:, :seen] @ solution.dual + solution.intercept,
-        weights=lambda: {
-            **scaling,
-            "support": features[:seen].astype(np.float16),
-            "dual": solution.dual,
-            "intercept": solution.intercept,
-            "penalty": solution.penalty,
-        },
+        weights=weights,
     )

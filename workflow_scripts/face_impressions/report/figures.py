@@ -13,7 +13,7 @@ from face_impressions.report.style import CEILING, MUTED, OURS, PUBLISHED, WIDTH
 from face_impressions.scale import SCALE
 
 
-def _dots_with_intervals(axes: Axes, table: pd.DataFrame, label: str) -> None:
+def dots_with_intervals(axes: Axes, table: pd.DataFrame, label: str) -> None:
     """`table` holds the estimate and the two ends of its interval, a row a dot."""
     value, low, high = table.to_numpy(dtype=float).T
     axes.hlines(np.arange(len(table)), low, high, color=OURS)
@@ -25,7 +25,7 @@ def models_figure(results: Results) -> Figure:
     titles = {"cv": "Cross-validation", "primary": "Primary split"}
     for axes, protocol in zip(figure.subplots(1, 2, sharey=True), titles, strict=True):
         rows = pd.DataFrame([results.score(protocol, "r2", model) for model in results.models])
-        _dots_with_intervals(axes, rows[["value", "low", "high"]], "Score, with its 95% interval")
+        dots_with_intervals(axes, rows[["value", "low", "high"]], "Score, with its 95% interval")
         for position, value in enumerate(rows["value"]):
             axes.text(value, position - 0.2, f"{value:.3f}", ha="center")
         if results.has_published:
@@ -47,7 +47,7 @@ def traits_figure(results: Results) -> Figure:
     axes.plot(table["null"], rows, "x", color=MUTED, markersize=4, label="Predicting the mean")
     if results.has_published:
         axes.plot(table["published_r2"], rows, "D", color=PUBLISHED, ms=4, label="Best published")
-    _dots_with_intervals(axes, table[["r2", "r2_low", "r2_high"]], "This model, with 95% interval")
+    dots_with_intervals(axes, table[["r2", "r2_low", "r2_high"]], "This model, with 95% interval")
     axes.plot(table["ceiling_r2"], rows, "|", color=CEILING, ms=9, mew=1.5, label="Noise ceiling")
     axes.set_yticks(rows, table["trait"])
     axes.set(xlabel="Cross-validated R²", ylabel="Perceived trait", ylim=(-0.7, len(table) - 0.3))

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,21 +11,23 @@ from face_impressions.bundle import read_manifest
 from face_impressions.provenance import trace
 from face_impressions.ratings.cells import Cells
 from face_impressions.ratings.splits import PRIMARY, read_splits
+from face_impressions.spreadsheet import read_own_csv
 from face_impressions.stimuli import images_by_stimulus
 
 
 class Results:
-    """`sources` are the inputs of the rule `write_report`."""
+    """`sources` are the inputs of the rule `write_report` or `write_built_in`."""
 
-    def __init__(self, sources: Mapping[str, Path]) -> None:
+    def __init__(self, sources: Mapping[str, Any]) -> None:
         self.cells = Cells.load(sources["cells"])
         self.splits = read_splits(sources["splits"])
         self.images = images_by_stimulus(sources["images"].iterdir())
         self.out_of_fold = read_arrays(sources["predictions"], "cv/")["ensemble"]
         self.choices = json.loads(sources["choices"].read_bytes())
         self.summary, self.traits, self.grid = (
-            _read_scores(sources[name]) for name in ("summary", "traits", "grid")
+            read_own_csv(sources[name]) for name in ("summary", "traits", "grid")
         )
+        self.london = {path.stem: read_own_csv(path) for path in sources["london"]}
         self.manifest = read_manifest(sources["bundle"])
         self.config = self.manifest["provenance"]["config"]
         self.jobs = trace([sources["bundle"]])
@@ -67,8 +68,3 @@ class Results:
             peak_mb=("peak_mb", "max"),
         )
         return stages.reset_index()
-
-
-def _read_scores(path: Path) -> pd.DataFrame:
-    text = dict.fromkeys(("model", "trait", "candidate"), str)
-    return pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""])

@@ -20,12 +20,12 @@ from face_impressions.vision.transformer import VisionTransformer
 class FeatureExtractor:
     """Features in named parts, each (images, dimensions): `pooled` and the layer pools."""
 
-    def __init__(self, backbone: Path, settings: Mapping[str, Any]) -> None:
+    def __init__(self, backbone: Path, settings: Mapping[str, Any], batch_size: int = 0) -> None:
         self.backbone, self.device = backbone, best_device()
         dtype = getattr(torch, settings["precision"])
         self.precision = Precision(dtype, dtype if has_bfloat16(self.device) else torch.float32)
         self.size, self.crop = settings["image_size"], settings["crop"]
-        self.batch_size = 4 if self.device.type == "cpu" else 16
+        self.batch_size = batch_size or (4 if self.device.type == "cpu" else 16)
         checkpoint = Checkpoint(backbone, self.device)
         if min(settings["layer_pools"], default=0) < -checkpoint.depth:
             raise InputError(
@@ -51,10 +51,10 @@ class FeatureExtractor:
 
     def batches(self, images: Sequence[ImageSource]) -> Iterator[Arrays]:
         for start in range(0, len(images), self.batch_size):
-            yield self._extract(images[start : start + self.batch_size])
+            yield self.extract(images[start : start + self.batch_size])
 
     @torch.inference_mode()
-    def _extract(self, images: Sequence[ImageSource]) -> Arrays:
+    def extract(self, images: Sequence[ImageSource]) -> Arrays:
         family = self.family
         squares = [square_pixels(image, self.size, self.crop, family.resample) for image in images]
         pixels = torch.from_numpy(np.stack(squares)).to(self.device) / 255

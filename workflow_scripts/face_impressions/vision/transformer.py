@@ -94,7 +94,7 @@ class VisionTransformer:
         self, checkpoint: Checkpoint, image_size: int, precision: Precision, batch_size: int
     ) -> None:
         weight, bias = checkpoint.layer("patches")
-        self.patch_size = weight.shape[-1]
+        self.width, self.patch_size = len(weight), weight.shape[-1]
         self.side, remainder = divmod(image_size, self.patch_size)
         if remainder:
             raise InputError(

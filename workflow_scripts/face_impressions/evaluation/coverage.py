@@ -1,0 +1,19 @@
+"""How often the prediction intervals hold the mean rating of a face that they never saw."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from face_impressions.arrays import Array
+from face_impressions.intervals import fit_intervals, interval_ends
+from face_impressions.ratings.splits import PRIMARY, Split
+
+
+def covered(out_of_fold: Array, observed: Array, splits: Mapping[str, Split]) -> Array:
+    """(faces, traits) of 0 and 1. Each fold's intervals come from the other folds' errors."""
+    inside = np.zeros_like(observed)
+    for split in (split for name, split in splits.items() if name != PRIMARY):
+        intervals = fit_intervals(out_of_fold[split.seen], observed[split.seen])
+        low, high = interval_ends(out_of_fold[split.test], intervals)
+        inside[split.test] = (low <= observed[split.test]) & (observed[split.test] <= high)
+    return inside

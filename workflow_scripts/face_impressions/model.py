@@ -1,0 +1,66 @@
+"""An opened bundle: from one face crop to its features, its ratings and how far to trust them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from face_impressions.arrays import Array, Arrays, read_arrays, widened
+from face_impressions.bundle import INTERVALS, REFERENCE, backbone_folder
+from face_impressions.errors import InputError
+from face_impressions.intervals import interval_ends
+from face_impressions.members import Member
+from face_impressions.typicality import is_far
+from face_impressions.vision.features import FeatureExtractor
+from face_impressions.vision.images import ample_pixels
+
+# By feature set, then by part.
+Features = Mapping[str, Arrays]
+
+
+class Model:
+    def __init__(self, folder: Path, manifest: Mapping[str, Any]) -> None:
+        self._folder = folder
+        self._extractors = {
+            name: FeatureExtractor(backbone_folder(folder, settings), settings, batch_size=1)
+            for name, settings in sorted(manifest["features"].items())
+        }
+        self._members = [
+            Member(settings, read_arrays(folder / f"{name}.safetensors"))
+            for name, settings in manifest["members"].items()
+        ]
+        # Format 1 has neither.
+        self._intervals, self._reference = (
+            widened(read_arrays(folder / name)) if name in manifest["files"] else {}
+            for name in (INTERVALS, REFERENCE)
+        )
+        extractors = self._extractors.values()
+        self.ample_pixels = max(ample_pixels(each.size, each.crop) for each in extractors)
+        self.embedding_size = sum(each.network.width for each in extractors)
+
+    def features(self, crop: Image.Image) -> Features:
+        return {name: extractor.extract([crop]) for name, extractor in self._extractors.items()}
+
+    def ratings(self, features: Features) -> Array:
+        shares = (
+            member.settings["share"] * member(features[member.settings["features"]])
+            for member in self._members
+        )
+        return np.sum(list(shares), axis=0)
+
+    def embedding(self, features: Features) -> Array:
+        return np.hstack([parts["pooled"] for parts in features.values()])
+
+    def is_unusual(self, features: Features) -> bool:
+        return bool(self._reference and is_far(self.embedding(features), self._reference).item())
+
+    def require_intervals(self) -> None:
+        if not self._intervals:
+            raise InputError(
+                f"{self._folder}: this bundle has no intervals; run its study again to add them"
+            )
+
+    def interval_ends(self, ratings: Array) -> tuple[Array, Array]:
+        return interval_ends(ratings, self._intervals)

@@ -1,0 +1,26 @@
+"""The features of one generated image, kept with the built-in model to show if the code drifts."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from face_impressions.arrays import Arrays
+from face_impressions.bundle import read_manifest
+from face_impressions.model import Model
+
+PROBE = "probe.safetensors"
+STRIDE = 7
+
+
+def probe_features(bundle: Path) -> Arrays:
+    """The image is oblong and has detail at every scale, so that any change in resizing shows."""
+    x, y = np.meshgrid(np.linspace(0, 1, 700), np.linspace(0, 1, 600))
+    waves = np.dstack([np.sin(300 * x**3), np.sin(200 * (x * y) ** 2), np.cos(90 * np.hypot(x, y))])
+    image = Image.fromarray((128 + 120 * waves).astype(np.uint8))
+    features = Model(bundle, read_manifest(bundle)).features(image)
+    return {
+        f"{name}/{part}": values[0, ::STRIDE]
+        for name, parts in features.items()
+        for part, values in parts.items()
+    }

@@ -1,0 +1,1 @@
+"""Scoring a batch of photos: which files, what became of each, and what is written."""

@@ -1,0 +1,58 @@
+"""From a photo to the square crops that a backbone sees."""
+
+import math
+from dataclasses import dataclass
+
+from PIL import Image
+
+from face_impressions.vision.faces import Face, find_faces
+from face_impressions.vision.frames import Pyramid
+from face_impressions.vision.images import ImageSource, central_square, read_image
+
+# Faces are looked for in a JPEG that is reduced to no less than this.
+SEARCH_PIXELS = 700
+# Past these, a face is unlike the training faces however the backbone sees it.
+NARROWEST_PIXELS, WIDEST_TURN_DEGREES, LEAST_IN_PHOTO = 48, 40, 0.45
+
+
+@dataclass(frozen=True)
+class Crop:
+    """`box` is left, top, right and bottom in the upright photo. `doubts` are for people."""
+
+    image: Image.Image
+    box: tuple[int, ...]
+    doubts: list[str]
+
+
+def face_crops(source: ImageSource, size: int) -> list[Crop]:
+    """Each face from left to right, level and framed as in training."""
+    image, (width, height) = read_image(source, SEARCH_PIXELS)
+    photo = Pyramid(image)
+    faces = find_faces(photo)
+    smallest = min((face.frame.side for face in faces), default=size)
+    if smallest < size and image.width < width:
+        photo = Pyramid(read_image(source, math.ceil(min(image.size) * size / smallest))[0])
+    crops = []
+    for face in faces:
+        frame = face.frame.scaled(photo.photo.width / image.width)
+        scales = 2 * (width / image.width, height / image.height)
+        box = tuple(round(edge * scale) for edge, scale in zip(face.box, scales, strict=True))
+        doubts = _doubts(face, box, photo.share_inside(frame))
+        crops.append(Crop(photo.crop(frame, size), box, doubts))
+    return crops
+
+
+def central_crop(source: ImageSource, at_least: int) -> Crop:
+    """An image that is framed already. The backbone takes its central square, as in training."""
+    image, full_size = read_image(source, at_least)
+    return Crop(image, tuple(map(round, central_square(*full_size))), [])
+
+
+def _doubts(face: Face, box: tuple[int, ...], share_in_photo: float) -> list[str]:
+    width = box[2] - box[0]
+    checks = {
+        f"the face is only {width} pixels wide": width < NARROWEST_PIXELS,
+        "the head is turned far to one side": abs(face.yaw_degrees) > WIDEST_TURN_DEGREES,
+        "the photo cuts off much of the head": share_in_photo < LEAST_IN_PHOTO,
+    }
+    return [doubt for doubt, holds in checks.items() if holds]
