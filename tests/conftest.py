@@ -3,7 +3,10 @@ import threading
 
 import pytest
 import yaml
+from matplotlib.cbook import get_sample_data
+from PIL import Image
 
+from face_impressions import Predictor
 from toy import ROOT, ToyStudy
 
 
@@ -23,6 +26,17 @@ def finished(tmp_path_factory):
 @pytest.fixture
 def rerun(finished, tmp_path):
     return finished.copy(tmp_path / "study")
+
+
+@pytest.fixture(scope="session")
+def built_in():
+    return Predictor.load()
+
+
+@pytest.fixture(scope="session")
+def portrait():
+    """A real photo in the public domain, which Matplotlib ships."""
+    return Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)).convert("RGB")
 
 
 @pytest.fixture

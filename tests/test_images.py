@@ -28,6 +28,30 @@ def test_16_bit_grey_equals_8_bit_grey(tmp_path, name):
     np.testing.assert_array_equal(read(tmp_path / name), read(Image.fromarray(PIXELS[..., 0])))
 
 
+def test_a_transparent_16_bit_level_stays_hidden(tmp_path):
+    Image.fromarray(np.full((16, 16), 300, np.uint16)).save(tmp_path / "a.png", transparency=300)
+    assert (read(tmp_path / "a.png") == 255).all()
+
+
+def test_a_damaged_profile_is_ignored(tmp_path):
+    Image.fromarray(PIXELS).save(tmp_path / "a.png", icc_profile=b"junk" * 40)
+    np.testing.assert_array_equal(read(tmp_path / "a.png"), PIXELS)
+
+
+@pytest.mark.parametrize("array", [PIXELS, PIXELS / 255, PIXELS.astype(np.uint16) * 257])
+def test_arrays(array):
+    np.testing.assert_array_equal(read(array), PIXELS)
+
+
+@pytest.mark.parametrize(
+    ("array", "cause"),
+    [(PIXELS * 1.0, "floats from 0 to 1"), (PIXELS.T, "the shape"), (PIXELS[:0], "no pixels")],
+)
+def test_an_ambiguous_array_is_refused(array, cause):
+    with pytest.raises(InputError, match=cause):
+        read(array)
+
+
 def test_transparent_pixels_stay_hidden():
     hidden = Image.fromarray(PIXELS)
     hidden.putalpha(0)
@@ -46,7 +70,9 @@ def test_an_oblong_image_is_cropped_and_not_squashed():
     np.testing.assert_array_equal(read(Image.fromarray(wide)), PIXELS)
 
 
-@pytest.mark.parametrize(("kept", "cause"), [(0, "not an image"), (700, "cannot read the image")])
+@pytest.mark.parametrize(
+    ("kept", "cause"), [(0, ".*is empty"), (2, "not an image"), (700, ".*truncated")]
+)
 def test_a_damaged_file_is_named(tmp_path, kept, cause):
     path = tmp_path / "a.jpg"
     Image.fromarray(PIXELS).save(path)

@@ -17,7 +17,8 @@ from toy import toy_image
 BUNDLE = Path(__file__).parent / "bundle-v1"
 COLOURS = np.array([[0.9, 0.5, 0.1], [0.2, 0.3, 0.8]])
 SCORES = [[71.504, 51.85, 27.974], [33.066, 41.364, 69.439]]
-COLUMNS = ["file", "perceived_warm", "perceived_looks_like_you", "perceived__b_cool_"]
+LABELS = ["file", "face", "status", "box_left", "box_top", "box_right", "box_bottom", "reason"]
+COLUMNS = ["perceived_warm", "perceived_looks_like_you", "perceived__b_cool_"]
 
 
 @pytest.fixture
@@ -30,40 +31,44 @@ def photos(tmp_path, monkeypatch):
 
 
 def test_a_version_1_bundle_gives_the_scores_it_always_gave(photos):
-    table = Predictor.load(BUNDLE).predict(photos)
-    assert list(table) == COLUMNS
-    np.testing.assert_allclose(table[COLUMNS[1:]], SCORES, atol=0.01)
+    table = Predictor.load(BUNDLE).predict(photos, aligned=True)
+    assert list(table) == LABELS + COLUMNS
+    np.testing.assert_allclose(table[COLUMNS], SCORES, atol=0.01)
 
 
 def test_paths_and_images_score_alike_alone_and_in_a_long_batch(photos):
     predictor = Predictor.load(BUNDLE)
-    batch = predictor.predict(iter(photos * 20))
+    batch = predictor.predict(iter(photos * 20), aligned=True)
     with Image.open(photos[1]) as image:
         for source in (image, photos[1], Path(photos[1])):
-            alone = predictor.predict(source)
+            alone = predictor.predict(source, aligned=True)
             pd.testing.assert_series_equal(alone.iloc[0], batch.iloc[-1], check_names=False)
-    assert list(predictor.predict([])) == COLUMNS
+    assert list(predictor.predict([])) == LABELS + COLUMNS
 
 
 def test_the_command_writes_a_csv_in_which_names_stay_text(photos):
-    command = [Path(sys.executable).with_name("impressions"), "predict", *photos]
+    command = [Path(sys.executable).with_name("impressions"), "predict", "--aligned", *photos]
     subprocess.run([*command, "--model", BUNDLE, "--out", "new/x.csv"], check=True)
     table = pd.read_csv("new/x.csv")
     assert list(table["file"]) == ["'=cmd().png", "é b.PNG"]
-    np.testing.assert_allclose(table[COLUMNS[1:]], SCORES, atol=0.02)
+    np.testing.assert_allclose(table[COLUMNS], SCORES, atol=0.02)
 
 
 def test_a_failed_command_keeps_the_old_output(photos):
     Path("x.csv").write_text("old")
-    Path("bad.jpg").write_text("text")
-    with pytest.raises(SystemExit, match=r"bad\.jpg: not an image"):
-        main(["predict", *photos, "bad.jpg", "--model", str(BUNDLE), "--out", "x.csv"])
+    with pytest.raises(SystemExit, match="this bundle has no intervals"):
+        main(["predict", *photos, "--intervals", "--model", str(BUNDLE), "--out", "x.csv"])
     assert Path("x.csv").read_text() == "old"
 
 
 def test_the_command_never_writes_over_a_photo(photos):
     with pytest.raises(SystemExit, match=r"must end in \.csv"):
         main(["predict", "--model", str(BUNDLE), "--out", *photos])
+
+
+def test_a_version_1_bundle_lists_its_traits(capsys):
+    main(["traits", "--model", str(BUNDLE)])
+    assert capsys.readouterr().out.startswith("\n".join(COLUMNS))
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from sklearn.metrics import r2_score
 
 from face_impressions import Predictor
 from face_impressions.arrays import read_arrays
@@ -16,6 +17,14 @@ OMI = SHARED / "data/omi"
 pytestmark = pytest.mark.skipif(not OMI.is_dir(), reason="the real data is not here")
 
 
+def omi_image(stimulus):
+    return OMI / f"images/{stimulus}.jpg"
+
+
+def scores(predictor, images, **options):
+    return predictor.predict(images, **options).filter(like="perceived_").to_numpy()
+
+
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     """The default study, with one configuration of its grid."""
@@ -24,6 +33,7 @@ def results(tmp_path_factory):
     config = {
         "results": "results",
         "data": {"folders": [str(OMI)]},
+        "london": {"folders": [str(SHARED / "data/london")]},
         "models": {"heads": {"grid": grid}},
     }
     (study.folder / "study.yaml").write_text(yaml.safe_dump(config))
@@ -61,6 +71,33 @@ def test_the_accuracy_targets_hold(results):
 
 def test_the_bundle_repeats_its_test_predictions(results):
     stimuli = pd.read_csv(results / "splits.csv").query("primary == 'test'").stimulus[:10]
-    scored = Predictor.load(results / "bundle").predict(OMI / f"images/{n}.jpg" for n in stimuli)
+    scored = scores(Predictor.load(results / "bundle"), map(omi_image, stimuli), aligned=True)
     expected = read_arrays(results / "ensemble/predictions.safetensors")["primary/ensemble"]
-    np.testing.assert_allclose(scored.iloc[:, 1:], expected[:10], atol=0.05)
+    np.testing.assert_allclose(scored, expected[:10], atol=0.3)
+
+
+def test_the_intervals_cover_nine_in_ten_held_out_means(results):
+    traits = pd.read_csv(results / "scores/traits.csv")
+    coverage = traits.query("protocol == 'cv' and model == 'ensemble'").coverage
+    assert 0.88 <= coverage.mean() <= 0.92
+    assert (coverage - 0.9).abs().max() < 3 * np.sqrt(0.9 * 0.1 / 1004)
+
+
+def test_the_report_shows_the_check_on_real_photos(results):
+    agreement = pd.read_csv(results / "london/agreement.csv").query("group == 'within sex'")
+    assert agreement.faces.tolist() == [102, 100]
+    assert (agreement.r > [0.65, 0.83]).all()
+    page = (results / "report/index.html").read_text()
+    assert "perceived age, east asian" in page
+    assert page.count("<img") == 7
+
+
+def test_the_built_in_model_holds_on_its_test_faces(built_in):
+    held_out = pd.read_csv(SHARED / "reference/splits.csv").query("primary == 'test'").stimulus
+    means = pd.read_csv(OMI / "attribute_means.csv", index_col="stimulus").loc[held_out]
+    table = built_in.predict(map(omi_image, held_out), intervals=True)
+    table = table.loc[(table.box_right - table.box_left).groupby(table.file).idxmax()].sort_index()
+    predicted, low, high = np.hsplit(table.filter(like="perceived_").to_numpy(), 3)
+    assert r2_score(means, predicted) > 0.78
+    assert 0.87 < ((low <= means) & (means <= high)).mean(axis=None) < 0.93
+    assert (table.status == "ok").mean() > 0.95

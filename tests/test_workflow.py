@@ -25,9 +25,11 @@ def mean_r2(study, scope=""):
 def assert_bundle_repeats_its_test_predictions(study, scope=""):
     splits = pd.read_csv(study.results / "splits.csv")
     images = [study.data / f"images/{n}.png" for n in splits.query("primary == 'test'").stimulus]
-    scored = Predictor.load(study.results / scope / "bundle").predict(images)
+    scored = Predictor.load(study.results / scope / "bundle").predict(images, aligned=True)
     expected = read_arrays(study.results / scope / "ensemble/predictions.safetensors")
-    np.testing.assert_allclose(scored.iloc[:, 1:], expected["primary/ensemble"], atol=0.05)
+    np.testing.assert_allclose(
+        scored.filter(like="perceived_"), expected["primary/ensemble"], atol=0.05
+    )
 
 
 def test_every_model_learns_and_the_null_does_not(finished):
