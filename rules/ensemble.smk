@@ -66,10 +66,7 @@ rule export_bundle:
         summary=rules.score_models.output.summary,
         traits=rules.score_models.output.traits,
         fits=member_fits,
-        head_inputs=lambda w: expand(
-            rules.prepare_head_inputs.output.inputs,
-            model=sorted(study.heads.keys() & study.members(w.scope)),
-        ),
+        head_inputs=lambda w: head_inputs_of(study.members(w.scope)),
         features=lambda w: [feature_file(name) for name in study.used_features(w.scope)],
     output:
         bundle=directory(f"{RESULTS}/{{scope}}bundle"),

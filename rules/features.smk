@@ -59,7 +59,7 @@ rule extract_features:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=lambda w, input: needs.backbone_mem_mb(*backbone_shape(w, input)),
+        mem_mb=lambda w, input: backbone_mem_mb(w, input, len(study.chunks[w.chunk])),
         runtime=lambda w, input: needs.backbone_minutes(
             *backbone_shape(w, input), len(study.chunks[w.chunk])
         ),

@@ -32,13 +32,13 @@ rule score_london:
 rule fetch_scoring_model:
     """Check the bundle and fetch its backbones, so that the chunks need no network."""
     input:
-        bundle=SCORING_MODEL,
+        bundle=scoring_model,
     output:
-        model=f"{RESULTS}/photos/model.json",
+        model=f"{RESULTS}/chunks/{{photos}}/model.json",
     log:
-        f"{LOGS}/fetch_scoring_model.log",
+        f"{LOGS}/fetch_scoring_model/{{photos}}.log",
     benchmark:
-        f"{BENCHMARKS}/fetch_scoring_model.tsv"
+        f"{BENCHMARKS}/fetch_scoring_model/{{photos}}.tsv"
     localrule: True
     conda:
         ENVIRONMENT
@@ -47,7 +47,9 @@ rule fetch_scoring_model:
         mem_mb=1000,
         runtime=120,
     params:
-        task=lambda w: study.task("fetch_scoring_model", {"model": photo_folder.model_digest()}),
+        task=lambda w: study.task(
+            "fetch_scoring_model", {"model": photo_folders[w.photos].model_digest()}
+        ),
     script:
         "../workflow_scripts/fetch_scoring_model.py"
 
@@ -55,28 +57,28 @@ rule fetch_scoring_model:
 rule score_photos:
     """One chunk of the photos, by the code behind `impressions predict`."""
     input:
-        bundle=SCORING_MODEL,
+        bundle=scoring_model,
         model=rules.fetch_scoring_model.output.model,
     output:
-        scores=f"{RESULTS}/photos/chunks/{{chunk}}.parquet",
+        scores=f"{RESULTS}/chunks/{{photos}}/{{chunk}}.parquet",
     log:
-        f"{LOGS}/score_photos/{{chunk}}.log",
+        f"{LOGS}/score_photos/{{photos}}/{{chunk}}.log",
     benchmark:
-        f"{BENCHMARKS}/score_photos/{{chunk}}.tsv"
+        f"{BENCHMARKS}/score_photos/{{photos}}/{{chunk}}.tsv"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=lambda w, input: needs.scoring_mem_mb(fetched_backbones(input), photo_folder.model),
-        # With two faces in each photo.
+        mem_mb=lambda w, input: needs.scoring_mem_mb(fetched_backbones(input), Path(input.bundle)),
         runtime=lambda w, input: needs.scoring_minutes(
-            fetched_backbones(input),
-            2 * len(photo_folder.chunks[w.chunk]) * (1 + CONFIG.scoring.mirror),
+            fetched_backbones(input), photo_folders[w.photos].crops_at_most(w.chunk)
         ),
         backbones=1,
     params:
         task=lambda w: study.task(
-            "score_photos", photo_folder.stamps(w.chunk), **photo_folder.options
+            "score_photos",
+            photo_folders[w.photos].stamps(w.chunk),
+            **photo_folders[w.photos].options,
         ),
     script:
         "../workflow_scripts/score_photos.py"
@@ -85,9 +87,7 @@ rule score_photos:
 rule gather_photo_scores:
     """Join the chunks, in the order of `impressions predict`."""
     input:
-        chunks=checked(
-            lambda w: expand(rules.score_photos.output.scores, chunk=photo_folder.chunks)
-        ),
+        chunks=checked(lambda w: photo_chunks("photos")),
     output:
         scores=f"{RESULTS}/photos/scores.{CONFIG.scoring.format}",
     log:

@@ -2,13 +2,10 @@ rule write_report:
     """One self-contained page, its figures, and the methods text."""
     input:
         **finished_study(""),
+        comparisons=rules.compare_models.output.tables if CONFIG.comparisons.models() else [],
     output:
-        figures=report(
-            directory(f"{RESULTS}/report/figures"), patterns=["{name}.png"], category="Figures"
-        ),
-        page=report(f"{RESULTS}/report/index.html", category="Report"),
+        **page_outputs("report"),
         methods=report(f"{RESULTS}/report/methods.md", category="Report"),
-        tables=directory(f"{RESULTS}/report/tables"),
     log:
         f"{LOGS}/write_report.log",
     benchmark:

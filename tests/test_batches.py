@@ -66,7 +66,7 @@ def test_parquet_and_the_library_agree_with_csv(finished, predict, monkeypatch):
     assert scored.perceived_warm.between(
         scored.perceived_warm_low, scored.perceived_warm_high
     ).all()
-    assert len(scored.filter(like="embedding_").columns) == 32
+    assert len(scored.filter(like="embedding_").columns) == 16
 
 
 def test_mirror_averages_the_two_views(finished, portrait):

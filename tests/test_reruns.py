@@ -99,7 +99,7 @@ def test_a_backbone_change_reruns_its_branch_alone(rerun):
 @pytest.mark.parametrize(
     ("module", "old", "new", "expected"),
     [
-        ("learners/mlp.py", "0.999", "0.99", HEADS),
+        ("learners/optimiser.py", "0.999", "0.99", HEADS),
         ("kernels.py", "-gamma *", "-2 * gamma *", LEARNERS),
         ("vision/pooling.py", "GRID = 4", "GRID = 2", ALL_CHUNKS),
         ("report/figures.py", "markersize=5", "markersize=6", REPORT),
@@ -122,8 +122,8 @@ def test_a_dry_run_names_what_changed(rerun):
     rerun.configure(ensemble={"top_k": 1})
     assert "before: settings top_k=2 now: settings top_k=1" in rerun.run("-n")
     rerun.use_own_code()
-    rerun.edit(f"{LIBRARY}/learners/mlp.py", "0.999", "0.99")
-    assert "before: code learners/mlp.py=" in rerun.run("-n")
+    rerun.edit(f"{LIBRARY}/learners/optimiser.py", "0.999", "0.99")
+    assert "before: code learners/optimiser.py=" in rerun.run("-n")
 
 
 def test_an_upgraded_library_reruns_the_rules_that_use_it(rerun):

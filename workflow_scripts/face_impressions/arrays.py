@@ -1,7 +1,7 @@
 """Named arrays on disk, as safetensors with a JSON description. Nothing is pickled."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +20,15 @@ def write_arrays(path: Path, arrays: Mapping[str, Array], **description: Any) ->
     path.write_bytes(save(contiguous, {"description": json.dumps(description, sort_keys=True)}))
 
 
-def read_arrays(path: Path, prefix: str = "") -> Arrays:
+def read_arrays(path: Path, prefix: str = "", without: Container[str] = ()) -> Arrays:
     """The arrays whose names start with `prefix`, named without it."""
     with safe_open(path, "numpy") as file:
         names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118
-        return {name.removeprefix(prefix): file.get_tensor(name) for name in names}
+        return {
+            name.removeprefix(prefix): file.get_tensor(name)
+            for name in names
+            if name not in without
+        }
 
 
 def read_description(path: Path) -> dict[str, Any]:

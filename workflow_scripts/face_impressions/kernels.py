@@ -3,11 +3,12 @@
 import numpy as np
 
 from face_impressions.arrays import Array, Arrays
+from face_impressions.parts import TOKENS
 
 
 def joined(parts: Arrays) -> Array:
     """The parts of a feature set side by side, in the order of their names."""
-    return np.concatenate([parts[name] for name in sorted(parts)], axis=1)
+    return np.concatenate([parts[name] for name in sorted(parts) if name != TOKENS], axis=1)
 
 
 def scaled(features: Array, scaling: Arrays) -> Array:

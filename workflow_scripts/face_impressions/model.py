@@ -14,7 +14,6 @@ from face_impressions.intervals import interval_ends
 from face_impressions.members import Member
 from face_impressions.typicality import is_far
 from face_impressions.vision.features import FeatureExtractor
-from face_impressions.vision.images import ample_pixels
 
 # By feature set, then by part.
 Features = Mapping[str, Arrays]
@@ -22,7 +21,7 @@ Features = Mapping[str, Arrays]
 
 class Model:
     def __init__(self, folder: Path, manifest: Mapping[str, Any]) -> None:
-        self._folder = folder
+        self._folder, self.scale = folder, manifest["scale"]
         self._extractors = {
             name: FeatureExtractor(backbone_folder(folder, settings), settings, batch_size=1)
             for name, settings in sorted(manifest["features"].items())
@@ -37,7 +36,7 @@ class Model:
             for name in (INTERVALS, REFERENCE)
         )
         extractors = self._extractors.values()
-        self.ample_pixels = max(ample_pixels(each.size, each.crop) for each in extractors)
+        self.ample_pixels = max(each.ample_pixels for each in extractors)
         self.embedding_size = sum(each.network.width for each in extractors)
 
     def features(self, crop: Image.Image) -> Features:
@@ -45,7 +44,8 @@ class Model:
 
     def ratings(self, features: Features) -> Array:
         shares = (
-            member.settings["share"] * member(features[member.settings["features"]])
+            member.settings["share"]
+            * member(features[member.settings["features"]]).clip(*self.scale)
             for member in self._members
         )
         return np.sum(list(shares), axis=0)

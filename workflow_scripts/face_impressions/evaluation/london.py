@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from face_impressions.arrays import Array
 from face_impressions.errors import InputError, some_of
-from face_impressions.evaluation.metrics import face_weights, metrics, p_value, with_interval
+from face_impressions.evaluation.metrics import estimate, face_weights, metrics, p_value
 from face_impressions.perceived import column_name
 from face_impressions.ratings.tables import numbers, read_table
 
@@ -83,7 +82,7 @@ def _known(table: pd.DataFrame, name: str, scale: tuple[float, float], path: Pat
 def _agreement(pairs: pd.DataFrame, settings: Mapping[str, Any]) -> dict[str, Any]:
     predicted, observed = np.hsplit(pairs.to_numpy(), 2)
     weights = face_weights(len(pairs), settings["resamples"], settings["seed"])
-    r = _estimate("r", metrics(predicted, observed, weights)["r"][:, 0])
+    r = estimate("r", metrics(predicted, observed, weights)["r"][:, 0])
     return {"faces": len(pairs), **r, "p": float(p_value(np.array(r["r"]), len(pairs)))}
 
 
@@ -92,12 +91,7 @@ def _errors(pairs: pd.DataFrame, null: float, settings: Mapping[str, Any]) -> di
     weights = face_weights(len(pairs), settings["resamples"], settings["seed"])
     return {
         "faces": len(pairs),
-        **_estimate("bias", weights @ (predicted - observed)),
-        **_estimate("mae", weights @ np.abs(predicted - observed)),
+        **estimate("bias", weights @ (predicted - observed)),
+        **estimate("mae", weights @ np.abs(predicted - observed)),
         "null_mae": np.abs(observed - null).mean(),
     }
-
-
-def _estimate(name: str, values: Array) -> dict[str, float]:
-    keys = name, f"{name}_low", f"{name}_high"
-    return dict(zip(keys, map(float, with_interval(values)), strict=True))

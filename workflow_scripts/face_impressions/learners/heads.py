@@ -41,12 +41,13 @@ def fit_head(
     weights = np.ones_like(targets) if loss_weights is None else loss_weights
     data = TrainingData(inputs[split.train], targets, weights, inputs[split.val], means[split.val])
     head = train_head(data, settings["recipe"], draws)
-
-    def on_rating_scale() -> Arrays:
-        arrays = head.arrays()
-        arrays["output_weight"] = arrays["output_weight"] * unit
-        arrays["output_bias"] = arrays["output_bias"] * unit + offset
-        return {name: array.astype(np.float32) for name, array in arrays.items()}
-
     val, test = (head.predict(inputs[rows]) * unit + offset for rows in (split.val, split.test))
-    return Fit(val, test, on_rating_scale)
+    return Fit(val, test, lambda: head_on_rating_scale(head.arrays(), offset, unit))
+
+
+def head_on_rating_scale(arrays: Arrays, offset: Array, unit: Array) -> Arrays:
+    weight, bias = (
+        ("primal", "intercept") if "primal" in arrays else ("output_weight", "output_bias")
+    )
+    arrays = arrays | {weight: arrays[weight] * unit, bias: arrays[bias] * unit + offset}
+    return {name: array.astype(np.float32) for name, array in arrays.items()}

@@ -17,11 +17,7 @@ from torch.nn import functional
 
 from face_impressions.arrays import Array, Arrays
 from face_impressions.dense import linear
-from face_impressions.errors import InputError
-from face_impressions.evaluation.correlation import pearson_r
-
-FINAL_RATE_SHARE = 0.01
-ADAM = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False}
+from face_impressions.learners.optimiser import AdamW, EarlyStopping, rate_share
 
 log = logging.getLogger(__name__)
 
@@ -98,47 +94,50 @@ class Head:
         }
 
 
+class LinearProbe:
+    """A head with no hidden layer. `weights` is (dimensions + 1, traits), its last row the bias."""
+
+    def __init__(self, dimensions: int, traits: int, draws: Draws) -> None:
+        self.weights = draws.initial(dimensions, dimensions + 1, traits)
+        self.parameters = [self.weights]
+
+    def __call__(self, padded_inputs: Tensor) -> Array:
+        return (padded_inputs @ self.weights).numpy()
+
+    def predict(self, inputs: Array) -> Array:
+        return self(_with_ones(inputs))
+
+    def gradients(self, inputs: Tensor, targets: Tensor, weights: Tensor, *_: Any) -> list[Tensor]:
+        return [inputs.T @ ((inputs @ self.weights - targets) * weights * (2 / targets.numel()))]
+
+    def arrays(self) -> Arrays:
+        return {"primal": self.weights[:-1].numpy(), "intercept": self.weights[-1].numpy()}
+
+
 @torch.inference_mode()
-def train_head(data: TrainingData, recipe: Mapping[str, Any], draws: Draws) -> Head:
+def train_head(data: TrainingData, recipe: Mapping[str, Any], draws: Draws) -> Head | LinearProbe:
     """Train under a cosine schedule; return the head as it was at its best validation mean r."""
     inputs, val_inputs = _with_ones(data.inputs), _with_ones(data.val_inputs)
     targets, weights = (torch.tensor(x, dtype=torch.float32) for x in (data.targets, data.weights))
-    hidden, dropout, epochs = recipe["hidden"], recipe["dropout"], recipe["max_epochs"]
-    head = Head(data.inputs.shape[1], hidden, targets.shape[1], draws)
-    moments = [[torch.zeros_like(parameter) for parameter in head.parameters] for _ in range(2)]
-    step = torch.zeros(())
-    best_r, best_epoch, best = -math.inf, 0, []
-    for epoch in range(epochs):
-        cosine = (1 + math.cos(math.pi * epoch / epochs)) / 2
-        rate = recipe["learning_rate"] * (FINAL_RATE_SHARE + (1 - FINAL_RATE_SHARE) * cosine)
+    hidden, dropout = recipe["hidden"], recipe["dropout"]
+    dimensions, traits = data.inputs.shape[1], targets.shape[1]
+    head = (
+        Head(dimensions, hidden, traits, draws)
+        if hidden
+        else LinearProbe(dimensions, traits, draws)
+    )
+    optimiser = AdamW(head.parameters, recipe["weight_decay"])
+    stopping = EarlyStopping(head.parameters, recipe)
+    while stopping.goes_on():
+        rate = recipe["learning_rate"] * rate_share(stopping.epochs, recipe["max_epochs"])
         order = draws.order(len(inputs))
         batches = (rows[order].split(recipe["batch_size"]) for rows in (inputs, targets, weights))
         for batch_inputs, batch_targets, batch_weights in zip(*batches, strict=True):
             kept = draws.kept(len(batch_inputs), hidden, dropout)
             gradients = head.gradients(batch_inputs, batch_targets, batch_weights, kept, dropout)
-            step += 1
-            # The kernel behind `AdamW(fused=True)`, whose wrapper takes seconds to import.
-            torch._fused_adamw_(
-                *(head.parameters, gradients, *moments, [], [step] * len(gradients)),
-                lr=rate,
-                weight_decay=recipe["weight_decay"],
-                **ADAM,
-            )  # type: ignore[call-overload]
-        predicted = head(val_inputs)
-        if not np.isfinite(predicted).all():
-            raise InputError(f"learning_rate {recipe['learning_rate']:g}: training diverged")
-        r = pearson_r(predicted, data.val_targets).mean()
-        if r > best_r:
-            best_r, best_epoch, best = (
-                r,
-                epoch,
-                [parameter.clone() for parameter in head.parameters],
-            )
-        elif epoch - best_epoch >= recipe["patience"]:
-            break
-    log.info("best validation r %.4f at epoch %d of %d", best_r, best_epoch + 1, epoch + 1)
-    for parameter, value in zip(head.parameters, best, strict=True):
-        parameter.copy_(value)
+            optimiser.step(gradients, rate)
+        stopping.end_epoch(head(val_inputs), data.val_targets)
+    log.info(stopping.restore_best())
     return head
 
 

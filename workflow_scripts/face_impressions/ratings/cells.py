@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from face_impressions.arrays import Array, read_arrays, read_description, write_arrays
+from face_impressions.scale import SCALE
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,10 @@ class Cells:
     sd: Array
     count: Array
     ceiling: Array
+
+    @property
+    def scale(self) -> tuple[float, float]:
+        return SCALE
 
     def save(self, path: Path) -> None:
         arrays = {"mean": self.mean, "sd": self.sd, "count": self.count, "ceiling": self.ceiling}

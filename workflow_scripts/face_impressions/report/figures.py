@@ -13,11 +13,19 @@ from face_impressions.report.style import CEILING, MUTED, OURS, PUBLISHED, WIDTH
 from face_impressions.scale import SCALE
 
 
-def dots_with_intervals(axes: Axes, table: pd.DataFrame, label: str) -> None:
+def dots_with_intervals(
+    axes: Axes,
+    table: pd.DataFrame,
+    label: str,
+    colour: str = OURS,
+    marker: str = "o",
+    offset: float = 0,
+) -> None:
     """`table` holds the estimate and the two ends of its interval, a row a dot."""
     value, low, high = table.to_numpy(dtype=float).T
-    axes.hlines(np.arange(len(table)), low, high, color=OURS)
-    axes.plot(value, np.arange(len(table)), "o", color=OURS, markersize=5, label=label)
+    rows = np.arange(len(table)) + offset
+    axes.hlines(rows, low, high, color=colour)
+    axes.plot(value, rows, marker, color=colour, markersize=5, label=label)
 
 
 def models_figure(results: Results) -> Figure:

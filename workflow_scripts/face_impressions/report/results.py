@@ -28,6 +28,9 @@ class Results:
             read_own_csv(sources[name]) for name in ("summary", "traits", "grid")
         )
         self.london = {path.stem: read_own_csv(path) for path in sources["london"]}
+        compared = sources.get("comparisons")
+        self.published_rows = read_own_csv(compared / "rows.csv") if compared else pd.DataFrame()
+        self.has_comparisons = bool(compared)
         self.manifest = read_manifest(sources["bundle"])
         self.config = self.manifest["provenance"]["config"]
         self.jobs = trace([sources["bundle"]])

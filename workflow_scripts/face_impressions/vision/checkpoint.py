@@ -62,6 +62,7 @@ FAMILIES = {
         },
     ),
 }
+GATED_MLP = ("mlp.weights_in", "mlp.weights_out")
 GELU_APPROXIMATIONS = {"gelu": "none", "gelu_pytorch_tanh": "tanh"}
 
 
@@ -98,6 +99,11 @@ class Checkpoint:
         if name not in self:
             raise InputError(f"{self.path}: the tensor {name} is missing")
         return self._file.get_tensor(self._keys[name]).to(self.device, torch.float32)
+
+    def mlp_names(self, prefix: str) -> tuple[str, str]:
+        """A block's two MLP layers, which have other names where they are gated (SwiGLU)."""
+        gated = f"{prefix}{GATED_MLP[0]}.weight" in self
+        return GATED_MLP if gated else ("mlp.fc1", "mlp.fc2")
 
     def layer(self, name: str, prefix: str = "") -> tuple[Tensor, Tensor]:
         """The weight and bias of a layer, by its name here or in the file."""

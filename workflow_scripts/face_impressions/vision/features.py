@@ -1,6 +1,7 @@
 """The one path from pixels to features, for training and for prediction."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,21 +11,27 @@ import torch
 from face_impressions.arrays import Arrays
 from face_impressions.dense import Precision
 from face_impressions.errors import InputError
+from face_impressions.parts import TOKENS
 from face_impressions.vision.checkpoint import Checkpoint
 from face_impressions.vision.hardware import best_device, has_bfloat16
-from face_impressions.vision.images import ImageSource, square_pixels
+from face_impressions.vision.images import ImageSource, ample_pixels, square_pixels
 from face_impressions.vision.pooling import layer_pools
 from face_impressions.vision.transformer import VisionTransformer
 
 
 class FeatureExtractor:
-    """Features in named parts, each (images, dimensions): `pooled` and the layer pools."""
+    """Features in named parts, each (images, dimensions): `pooled` and the layer pools.
+
+    On request there is also `tokens`, (images, tokens, width).
+    """
 
     def __init__(self, backbone: Path, settings: Mapping[str, Any], batch_size: int = 0) -> None:
         self.backbone, self.device = backbone, best_device()
         dtype = getattr(torch, settings["precision"])
         self.precision = Precision(dtype, dtype if has_bfloat16(self.device) else torch.float32)
         self.size, self.crop = settings["image_size"], settings["crop"]
+        self.ample_pixels = ample_pixels(self.size, self.crop)
+        self._keeps_tokens = settings.get("tokens", False)
         self.batch_size = batch_size or (4 if self.device.type == "cpu" else 16)
         checkpoint = Checkpoint(backbone, self.device)
         if min(settings["layer_pools"], default=0) < -checkpoint.depth:
@@ -49,9 +56,10 @@ class FeatureExtractor:
             "computed_on": f"{self.device.type} {self.precision.computed}".replace("torch.", ""),
         }
 
-    def batches(self, images: Sequence[ImageSource]) -> Iterator[Arrays]:
-        for start in range(0, len(images), self.batch_size):
-            yield self.extract(images[start : start + self.batch_size])
+    def batches(self, images: Iterable[ImageSource]) -> Iterator[Arrays]:
+        images = iter(images)
+        while batch := list(islice(images, self.batch_size)):
+            yield self.extract(batch)
 
     @torch.inference_mode()
     def extract(self, images: Sequence[ImageSource]) -> Arrays:
@@ -61,8 +69,10 @@ class FeatureExtractor:
         pixels = (pixels - pixels.new_tensor(family.pixel_mean)) / pixels.new_tensor(
             family.pixel_sd
         )
-        pooled, patches = self.network(pixels, self.blocks)
+        pooled, patches, tokens = self.network(pixels, self.blocks)
         parts = {"pooled": pooled, **layer_pools(patches)}
+        if self._keeps_tokens:
+            parts[TOKENS] = tokens.half()
         if not all(part.isfinite().all() for part in parts.values()):
             raise InputError(f"{self.backbone}: the backbone's output is not finite")
         return {name: part.cpu().numpy() for name, part in parts.items()}

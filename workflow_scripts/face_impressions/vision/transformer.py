@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from face_impressions.dense import FULL, FrozenLinear, Precision
 from face_impressions.errors import InputError
-from face_impressions.vision.checkpoint import Checkpoint
+from face_impressions.vision.checkpoint import GATED_MLP, Checkpoint
 
 
 class Norm:
@@ -43,13 +43,14 @@ class Block:
             return FrozenLinear(weight, bias, precision, rows)
 
         self.heads, self.gelu = checkpoint.heads, checkpoint.gelu
-        self.gated = f"{prefix}mlp.weights_in.weight" in checkpoint
+        mlp_in, mlp_out = checkpoint.mlp_names(prefix)
+        self.gated = (mlp_in, mlp_out) == GATED_MLP
         self.attention_norm = Norm(checkpoint, "attention_norm", prefix)
         self.projections = [dense(name) for name in ("query", "key", "value")]
         self.attention_out = dense("attention_out", "layer_scale1.lambda1")
         self.mlp_norm = Norm(checkpoint, "mlp_norm", prefix)
-        self.mlp_in = dense("mlp.weights_in" if self.gated else "mlp.fc1")
-        self.mlp_out = dense("mlp.weights_out" if self.gated else "mlp.fc2", "layer_scale2.lambda1")
+        self.mlp_in = dense(mlp_in)
+        self.mlp_out = dense(mlp_out, "layer_scale2.lambda1")
         self.cast = precision.cast
 
     def __call__(self, tokens: Tensor) -> Tensor:
@@ -117,11 +118,13 @@ class VisionTransformer:
         ]
         self.final_norm = Norm(checkpoint, "final_norm")
 
-    def __call__(self, pixels: Tensor, keep: Collection[int]) -> tuple[Tensor, list[Tensor]]:
+    def __call__(
+        self, pixels: Tensor, keep: Collection[int]
+    ) -> tuple[Tensor, list[Tensor], Tensor]:
         """Run (images, height, width, 3) normalised pixels through the network.
 
-        Returns the pooled output, (images, width), and the patch tokens, (images, patches, width),
-        after each block whose index is in `keep`.
+        Returns the pooled output, (images, width); the patch tokens, (images, patches, width),
+        after each block whose index is in `keep`; and the tokens that `LastBlock` takes.
         """
         squares = pixels.unfold(1, self.patch_size, self.patch_size)
         squares = squares.unfold(2, self.patch_size, self.patch_size)
@@ -130,11 +133,12 @@ class VisionTransformer:
             tokens = torch.cat([self.class_token.expand(len(tokens), -1, -1), tokens], dim=1)
         kept = []
         for index, block in enumerate(self.blocks):
-            tokens = block(tokens)
+            before, tokens = tokens, block(tokens)
             if index in keep:
                 kept.append(tokens[:, -(self.side**2) :])
-        tokens = self.final_norm(tokens)
-        return (self.pool(tokens) if self.pool else tokens[:, 0]), kept
+        if self.pool:
+            return self.pool(self.final_norm(tokens)), kept, tokens
+        return self.final_norm(tokens[:, 0]), kept, before
 
 
 def _resized_positions(positions: Tensor, side: int) -> Tensor:

@@ -13,6 +13,8 @@ from face_impressions.digests import file_digest
 from face_impressions.errors import InputError
 
 TIMEOUT_SECONDS = 60
+# Unpacked too if the archive has them. Where the listing does not, its commit alone pins them.
+VALIDATION_FILES = ("validation_images", "processed_validation_data.csv")
 
 
 def what_to_put_where(folder: Path) -> str:
@@ -54,15 +56,21 @@ def download_dataset(url: str, checksums: Path, folder: Path) -> None:
         raise InputError(f"cannot download {url} ({cause}). {what_to_put_where(folder)}") from error
 
 
+def _is_validation_file(name: str) -> bool:
+    parts = name.split("/")
+    return parts[0] in VALIDATION_FILES and not {"", ".."} & set(parts)
+
+
 def _unpack(file: IO[bytes], checksums: dict[str, str], folder: Path) -> None:
     with zipfile.ZipFile(file) as archive:
         members = {member.partition("/")[2]: member for member in archive.namelist()}
-        for name, digest in checksums.items():
+        extras = [name for name in members if _is_validation_file(name)]
+        for name, digest in (dict.fromkeys(extras, "") | checksums).items():
             if name not in members:
                 raise ValueError(f"it lacks {name}")
             path = folder / name
             path.parent.mkdir(parents=True, exist_ok=True)
             with archive.open(members[name]) as source, path.open("wb") as target:
                 shutil.copyfileobj(source, target)
-            if file_digest(path) != digest:
+            if digest and file_digest(path) != digest:
                 raise ValueError(f"{name} does not match its checksum")

@@ -1,15 +1,17 @@
-"""The photos that the workflow scores: the London Set, and a user's large folder."""
+"""The photos that the workflow scores: the London Set, OMI's validation images, a user's folder."""
 
 import math
 import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from face_impressions.bundle import BUILT_IN, MANIFEST
-from face_impressions.config import Config
 from face_impressions.digests import file_digest, file_stamp, value_digest
 from face_impressions.errors import InputError
 from face_impressions.scoring.listing import list_files
+from face_impressions.workflow.download import VALIDATION_FILES
 from face_impressions.workflow.fingerprints import content_digests
 from face_impressions.workflow.study import DIGEST_CACHE, Study
 
@@ -40,28 +42,58 @@ class LondonSet:
         return files
 
     def digests(self) -> dict[str, str]:
-        digests = content_digests(list_files(self.files().values()), DIGEST_CACHE)
-        return {path.name: digest for path, digest in digests.items()}
+        return digests_by_name(list_files(self.files().values()))
 
 
+def digests_by_name(files: Iterable[Path]) -> dict[str, str]:
+    return {path.name: digest for path, digest in content_digests(files, DIGEST_CACHE).items()}
+
+
+def validation_ratings(data: Path) -> Path:
+    if missing := [name for name in VALIDATION_FILES if not (data / name).exists()]:
+        raise InputError(
+            f"{data} lacks {' and '.join(missing)}. They come with the download of a first "
+            "`snakemake quick`, or from https://github.com/jcpeterson/omi"
+        )
+    return data / VALIDATION_FILES[1]
+
+
+def make_photo_folders(study: Study, results: str) -> dict[str, "PhotoFolder"]:
+    config = study.config
+
+    def bundle(name: str | None) -> Path:
+        return BUILT_IN if name == "built_in" else Path(name or f"{results}/bundle")
+
+    options = config.scoring.model_dump(exclude={"photos", "model", "format"})
+    sizes = config.jobs.photos_per_chunk, [Path(results), Path(config.feature_store)]
+    validation = str(study.data.folder / VALIDATION_FILES[0])
+    return {
+        "photos": PhotoFolder(config.scoring.photos, bundle(config.scoring.model), options, *sizes),
+        "monotonicity": PhotoFolder(
+            validation, bundle(config.monotonicity.model), {"aligned": True}, *sizes
+        ),
+    }
+
+
+@dataclass
 class PhotoFolder:
-    """It is listed only when a job needs it."""
+    """It is listed only when a job needs it. `options` are those of `Predictor.predict`."""
 
-    def __init__(self, config: Config, results: str) -> None:
-        self._photos, self._per_chunk = config.scoring.photos, config.jobs.photos_per_chunk
-        self._own_files = [Path(results), Path(config.feature_store)]
-        self.options = config.scoring.model_dump(exclude={"photos", "model", "format"})
-        self.model = Path(config.scoring.model or BUILT_IN)
+    folder: str | None
+    model: Path
+    options: dict[str, bool]
+    per_chunk: int
+    skipped: list[Path]
 
     @cached_property
     def chunks(self) -> dict[str, list[Path]]:
         """By a hash of the name, so that a new photo leaves the other chunks as they were."""
-        if not self._photos or not Path(self._photos).is_dir():
-            raise InputError(f"config: scoring.photos: {self._photos or 'null'} is not a folder")
-        files = list(list_files([Path(self._photos)], skipped=self._own_files))
+        if not self.folder or not Path(self.folder).is_dir():
+            raise InputError(f"config: scoring.photos: {self.folder or 'null'} is not a folder")
+        files = list(list_files([Path(self.folder)], skipped=self.skipped))
         if not files:
-            raise InputError(f"config: scoring.photos: no files in {self._photos}")
-        count = 2 ** max(0, math.ceil(math.log2(len(files) / self._per_chunk)))
+            raise InputError(f"no files in {self.folder}")
+        count = 2 ** max(0, math.ceil(math.log2(len(files) / self.per_chunk)))
         chunks: dict[str, list[Path]] = {}
         for file in files:
             chunks.setdefault(f"{zlib.crc32(bytes(file)) % count:04d}", []).append(file)
@@ -70,6 +102,10 @@ class PhotoFolder:
     def stamps(self, chunk: str) -> dict[str, str]:
         """Size and times stand for content, as reading so many photos would slow each dry run."""
         return {str(file): value_digest(file_stamp(file)[1:])[:12] for file in self.chunks[chunk]}
+
+    def crops_at_most(self, chunk: str) -> int:
+        """For a time request: with two faces in each photo."""
+        return 2 * len(self.chunks[chunk]) * (1 + self.options.get("mirror", False))
 
     def model_digest(self) -> str:
         """Empty for a bundle that this run has still to make."""

@@ -1,0 +1,123 @@
+"""Training a backbone's last block together with a head, on the tokens that enter that block.
+
+There is no augmentation, so the frozen blocks run once, in the feature jobs.
+"""
+
+import logging
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from face_impressions.arrays import Array, Arrays
+from face_impressions.learners.fits import Fit
+from face_impressions.learners.heads import draws_for, head_on_rating_scale, target_scaling
+from face_impressions.learners.mlp import Draws, Head
+from face_impressions.learners.optimiser import AdamW, EarlyStopping, rate_share
+from face_impressions.learners.snapshots import Snapshots
+from face_impressions.ratings.splits import Split
+from face_impressions.vision.last_block import LastBlock
+
+IMAGES_AT_ONCE = 32
+
+log = logging.getLogger(__name__)
+
+
+class Network:
+    def __init__(self, block: LastBlock, traits: int, recipe: Mapping[str, Any], draws: Draws):
+        self.block, self.dropout = block, recipe["dropout"]
+        gain = block.parameters["mlp_norm.weight"]
+        self.device = gain.device
+        self.head = Head(len(gain), recipe["hidden"], traits, draws)
+        self.groups = {
+            "block_learning_rate": list(block.parameters.values()),
+            "learning_rate": [each.to(self.device) for each in self.head.parameters],
+        }
+        self.parameters = [
+            each.requires_grad_() for group in self.groups.values() for each in group
+        ]
+
+    def __call__(self, tokens: Array, kept: Tensor | None = None) -> Tensor:
+        first, second, bias = self.groups["learning_rate"]
+        pooled = self.block(torch.from_numpy(tokens).to(self.device, torch.float32))
+        hidden = functional.gelu(functional.pad(pooled, (0, 1), value=1.0) @ first)
+        if kept is not None:
+            hidden = hidden * kept.to(self.device) / (1 - self.dropout)
+        return functional.linear(hidden, second, bias)
+
+    @torch.no_grad()
+    def predict(self, tokens: Array, rows: Array) -> Array:
+        batches = np.split(rows, range(IMAGES_AT_ONCE, len(rows), IMAGES_AT_ONCE))
+        return torch.cat([self(tokens[batch]) for batch in batches]).cpu().numpy()
+
+    def backward(self, tokens: Array, targets: Array, kept: Tensor) -> None:
+        """Set each parameter's gradient of the mean squared error."""
+        for parameter in self.parameters:
+            parameter.grad = None
+        expected = torch.from_numpy(targets).to(self.device, torch.float32)
+        functional.mse_loss(self(tokens, kept), expected).backward()
+
+    def head_arrays(self) -> Arrays:
+        trained = self.groups["learning_rate"]
+        self.head.first, self.head.second, self.head.bias = (p.detach().cpu() for p in trained)
+        return self.head.arrays()
+
+
+def fine_tune(
+    block: LastBlock,
+    tokens: Array,
+    means: Array,
+    split: Split,
+    settings: Mapping[str, Any],
+    snapshots: Snapshots,
+) -> Fit:
+    """`tokens` and `means` have a row for every face. `settings` name the split as `part`."""
+    offset, unit = target_scaling(means[split.train], settings["standardise"])
+
+    def draws(purpose: object) -> Draws:
+        """Each epoch has its own, so that a resumed run draws what an unbroken one does."""
+        return draws_for(settings, f"{settings['part']} {purpose}")
+
+    network = Network(block, means.shape[1], settings, draws("start"))
+    train(network, tokens, (means - offset) / unit, split, settings, draws, snapshots)
+    val, test = (network.predict(tokens, rows) * unit + offset for rows in (split.val, split.test))
+    return Fit(
+        val,
+        test,
+        lambda: block.arrays() | head_on_rating_scale(network.head_arrays(), offset, unit),
+    )
+
+
+def train(
+    network: Network,
+    tokens: Array,
+    targets: Array,
+    split: Split,
+    recipe: Mapping[str, Any],
+    draws: Callable[[int], Draws],
+    snapshots: Snapshots,
+) -> None:
+    optimisers = {
+        key: AdamW(group, recipe["weight_decay"]) for key, group in network.groups.items()
+    }
+    stopping = EarlyStopping(network.parameters, recipe)
+    state = network.parameters + stopping.state
+    state += [tensor for optimiser in optimisers.values() for tensor in optimiser.state]
+    if snapshots.restore(state):
+        log.info("resumed after epoch %d", stopping.epochs)
+    while stopping.goes_on():
+        share, epoch = rate_share(stopping.epochs, recipe["max_epochs"]), draws(stopping.epochs)
+        for batch in epoch.order(len(split.train)).split(recipe["batch_size"]):
+            rows = split.train[batch.numpy()]
+            kept = epoch.kept(len(rows), recipe["hidden"], recipe["dropout"])
+            network.backward(tokens[rows], targets[rows], kept)
+            with torch.no_grad():
+                for key, optimiser in optimisers.items():
+                    gradients: list[Any] = [parameter.grad for parameter in network.groups[key]]
+                    optimiser.step(gradients, share * recipe[key])
+        stopping.end_epoch(network.predict(tokens, split.val), targets[split.val])
+        snapshots.save_if_due(state)
+    log.info(stopping.restore_best())

@@ -1,0 +1,78 @@
+"""AdamW, its cosine schedule, and early stopping, as the heads and the fine-tune share them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from face_impressions.arrays import Array
+from face_impressions.errors import InputError
+from face_impressions.evaluation.correlation import pearson_r
+
+FINAL_RATE_SHARE = 0.01
+ADAM = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False}
+
+
+def rate_share(epoch: int, epochs: int) -> float:
+    return FINAL_RATE_SHARE + (1 - FINAL_RATE_SHARE) * (1 + math.cos(math.pi * epoch / epochs)) / 2
+
+
+class AdamW:
+    def __init__(self, parameters: Sequence[Tensor], weight_decay: float) -> None:
+        self._parameters, self._weight_decay = list(parameters), weight_decay
+        self._moments = [[torch.zeros_like(each) for each in parameters] for _ in range(2)]
+        self._steps = torch.zeros((), device=parameters[0].device)
+        self.state = [*self._moments[0], *self._moments[1], self._steps]
+
+    def step(self, gradients: Sequence[Tensor], rate: float) -> None:
+        self._steps += 1
+        # The kernel behind `AdamW(fused=True)`, whose wrapper takes seconds to import. It takes
+        # each gradient to lie in memory as its parameter does.
+        dense = [gradient.contiguous() for gradient in gradients]
+        torch._fused_adamw_(
+            *(self._parameters, dense, *self._moments, [], [self._steps] * len(dense)),
+            lr=rate,
+            weight_decay=self._weight_decay,
+            **ADAM,
+        )  # type: ignore[call-overload]
+
+
+class EarlyStopping:
+    """Keeps the parameters as they were at the best mean validation r."""
+
+    def __init__(self, parameters: Sequence[Tensor], recipe: Mapping[str, Any]) -> None:
+        self._parameters, self._recipe = parameters, recipe
+        self._best = [parameter.detach().clone() for parameter in parameters]
+        # The epochs done, the best of them, and its r.
+        self._progress = torch.tensor([0, 0, -math.inf], dtype=torch.float64)
+        self.state = [*self._best, self._progress]
+
+    @property
+    def epochs(self) -> int:
+        return int(self._progress[0])
+
+    def goes_on(self) -> bool:
+        waited = self.epochs - int(self._progress[1])
+        return self.epochs < self._recipe["max_epochs"] and waited < self._recipe["patience"]
+
+    def end_epoch(self, predicted: Array, observed: Array) -> None:
+        if not np.isfinite(predicted).all():
+            raise InputError(f"learning_rate {self._recipe['learning_rate']:g}: training diverged")
+        self._progress[0] += 1
+        if (r := pearson_r(predicted, observed).mean()) > self._progress[2]:
+            self._progress[1], self._progress[2] = self.epochs, float(r)
+            copy_tensors(self._parameters, self._best)
+
+    def restore_best(self) -> str:
+        """Returns a line for the log."""
+        copy_tensors(self._best, self._parameters)
+        epochs, best, r = self._progress.tolist()
+        return f"best validation r {r:.4f} at epoch {best:.0f} of {epochs:.0f}"
+
+
+def copy_tensors(sources: Sequence[Tensor], targets: Sequence[Tensor]) -> None:
+    for source, target in zip(sources, targets, strict=True):
+        target.detach().copy_(source)
