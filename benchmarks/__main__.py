@@ -4,13 +4,13 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import detectors, framing, photos, study
+from benchmarks import detectors, fine_tune, framing, photos, study
 
 DEFAULT = ["photos", "memory", "study"]
 
 parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
 parser.add_argument(
-    "parts", nargs="*", help=f"{', '.join(DEFAULT)} (the default), framing, detectors"
+    "parts", nargs="*", help=f"{', '.join(DEFAULT)} (the default), fine-tune, framing, detectors"
 )
 parser.add_argument("--whole-grid", action="store_true", help="train every configuration")
 options = parser.parse_args()
@@ -26,6 +26,7 @@ PARTS = {
     "photos": photos.speed,
     "memory": photos.memory,
     "study": whole_study,
+    "fine-tune": fine_tune.fine_tune,
     "framing": lambda _: framing.framing(),
     "detectors": lambda _: detectors.detectors(),
 }

@@ -12,6 +12,7 @@ from face_impressions.workflow.download import download_dataset
 from toy import TINY_BACKBONE
 
 REVISION = hashlib.sha1(b"toy").hexdigest()
+EXTRAS = ("unlisted.txt", "validation_images/real/a_age_0.jpg", "validation_images/../out")
 
 
 def archive_of(files):
@@ -30,7 +31,7 @@ def upstream(fresh, server):
     lines = (f"{hashlib.sha256(content).hexdigest()}  {name}\n" for name, content in files.items())
     (fresh.folder / "sums").write_text("".join(lines))
     shutil.rmtree(fresh.data)
-    server.files["/omi.zip"] = archive_of(files | {"unlisted.txt": b"x"})
+    server.files["/omi.zip"] = archive_of(files | dict.fromkeys(EXTRAS, b"x"))
     fresh.configure(data={"url": f"{server.url}/omi.zip", "checksums": "sums"})
     return files
 
@@ -40,7 +41,7 @@ def test_a_download_feeds_the_study_and_happens_once(fresh, upstream):
     assert (plan["download_data"], plan["extract_features"]) == (1, 2)
     fresh.run("quick")
     assert all((fresh.data / name).read_bytes() == content for name, content in upstream.items())
-    assert not (fresh.data / "unlisted.txt").exists()
+    assert [(fresh.data / name).exists() for name in EXTRAS] == [False, True, False]
     assert "Nothing to be done" in fresh.run("quick", "-n")
 
 

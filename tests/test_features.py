@@ -13,7 +13,7 @@ from face_impressions.feature_files import gather_chunks, read_features, stacked
 from face_impressions.vision import features, hardware
 from face_impressions.vision.features import FeatureExtractor
 from face_impressions.vision.pooling import layer_pools
-from toy import TINY_BACKBONE
+from toy import TINY_BACKBONE, randomised
 
 SHAPE = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 4, "patch_size": 8}
 SETTINGS = {"image_size": 56, "crop": 1.0, "layer_pools": [-2, -1], "precision": "float32"}
@@ -25,15 +25,6 @@ PHOTOS = [
 
 def extract(backbone, photos=PHOTOS, **changes):
     return stacked(list(FeatureExtractor(backbone, SETTINGS | changes).batches(photos)))
-
-
-def randomised(model, folder):
-    """Every weight matters: by default, biases start at 0 and scales at 1."""
-    torch.manual_seed(0)
-    for parameter in model.parameters():
-        parameter.data += 0.1 * torch.randn_like(parameter)
-    model.eval().save_pretrained(folder)
-    return model
 
 
 def assert_same(ours, output, patches):

@@ -53,6 +53,20 @@ def test_the_trainer_agrees_with_a_plain_pytorch_loop(seed, changes, onednn, mon
     np.testing.assert_allclose(ours, plain.detach(), atol=1e-3)
 
 
+def test_the_linear_probe_reaches_least_squares():
+    data = training_data(0)
+    data = TrainingData(data.inputs, data.targets, data.weights, data.inputs, data.targets)
+    changes = {"hidden": 0, "weight_decay": 0, "learning_rate": 0.2, "batch_size": 50}
+    probe = train_head(data, RECIPE | changes | {"max_epochs": 400, "patience": 400}, Draws([0]))
+    unweighted = Ridge(1e-9).fit(data.inputs, data.targets).predict(data.inputs)
+    assert r2_score(unweighted, probe.predict(data.inputs)) > 0.85
+    inputs = torch.cat([torch.tensor(data.inputs), torch.ones(50, 1)], dim=1).float()
+    targets, weights = torch.tensor(data.targets).float(), torch.tensor(data.weights).float()
+    leaf = probe.weights.clone().requires_grad_()
+    (weights * (inputs @ leaf - targets) ** 2).mean().backward()
+    np.testing.assert_allclose(probe.gradients(inputs, targets, weights)[0], leaf.grad, atol=1e-5)
+
+
 def test_dropout_drops_its_share():
     assert Draws([0]).kept(999, 1001, 0.3).mean() == pytest.approx(0.7, abs=0.002)
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import torch
 import yaml
 from PIL import Image
 
@@ -48,6 +49,15 @@ CONFIG = {
 
 def toy_image(colour, rng):
     return Image.fromarray((40 + 170 * colour + rng.normal(0, 8, (48, 48, 3))).astype(np.uint8))
+
+
+def randomised(model, folder):
+    """Every weight matters: by default, biases start at 0 and scales at 1."""
+    torch.manual_seed(0)
+    for parameter in model.parameters():
+        parameter.data += 0.1 * torch.randn_like(parameter)
+    model.eval().save_pretrained(folder)
+    return model
 
 
 def write_ratings(folder, trials):
