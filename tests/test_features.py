@@ -6,11 +6,11 @@ import torch
 import transformers
 from PIL import Image
 
-from face_impressions import dense
+from face_impressions import dense, int8
 from face_impressions.arrays import write_arrays
 from face_impressions.errors import InputError
 from face_impressions.feature_files import gather_chunks, read_features, stacked
-from face_impressions.vision import features, hardware
+from face_impressions.vision import hardware
 from face_impressions.vision.features import FeatureExtractor
 from face_impressions.vision.pooling import layer_pools
 from toy import TINY_BACKBONE, randomised
@@ -97,10 +97,31 @@ def test_precision_is_reduced_only_where_the_hardware_gains(monkeypatch, native,
 
 def test_hardware_without_bfloat16_rounds_as_hardware_with_it(monkeypatch):
     exact, native = (extract(TINY_BACKBONE, precision=name) for name in ("float32", "bfloat16"))
-    monkeypatch.setattr(features, "has_bfloat16", lambda _: False)
+    monkeypatch.setattr(hardware, "has_bfloat16", lambda _: False)
     emulated = extract(TINY_BACKBONE, precision="bfloat16")
     gaps = [np.abs(native["grid"] - other["grid"]).mean() for other in (emulated, exact)]
     assert gaps[0] < gaps[1] / 4
+
+
+@pytest.mark.parametrize("native", {False, int8.has_int8(torch.device("cpu"))})
+@pytest.mark.parametrize("by_token", [False, True])
+def test_int8_survives_outlier_channels_and_ignores_the_batch(monkeypatch, native, by_token):
+    monkeypatch.setattr(int8, "has_int8", lambda _: native)
+    torch.manual_seed(0)
+    inputs, weight, bias = torch.randn(3, 20, 96), torch.randn(40, 96), torch.randn(40)
+    inputs[..., 5] *= 20
+    gelu = "" if by_token else "tanh"
+    layer, exact = (
+        int8.Int8Linear(weight, bias, 20, by_token),
+        dense.linear(inputs, weight, bias, gelu),
+    )
+    assert 0 < (layer(inputs, gelu) - exact).norm() < 0.02 * exact.norm()
+    torch.testing.assert_close(layer(inputs[1:2], gelu), layer(inputs, gelu)[1:2])
+
+
+def test_int8_features_stay_close_to_float32():
+    exact, fast = (extract(TINY_BACKBONE, precision=name) for name in ("float32", "int8"))
+    assert 0 < np.abs(exact["grid"] - fast["grid"]).mean() < 0.01
 
 
 def test_chunks_of_two_precisions_are_never_joined(tmp_path):

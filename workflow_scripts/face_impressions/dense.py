@@ -33,6 +33,8 @@ class Precision:
 
     rounded: torch.dtype
     computed: torch.dtype
+    int8_blocks: bool = False
+    attention: torch.dtype = torch.float32
 
     def cast(self, values: Tensor) -> Tensor:
         return values.to(self.rounded).to(self.computed)

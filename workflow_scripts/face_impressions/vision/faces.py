@@ -1,7 +1,6 @@
 """Finding the faces in a photo, and framing each as the training faces are framed."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,6 +19,9 @@ from face_impressions.vision.frames import Frame, Pyramid, bounds
 # faces with too few pixels to judge.
 SMALLEST_WINDOW = 400
 TILE_OVERLAP = 0.15
+# Beside a face whose view takes this share of the photo, faces too small for the whole window are
+# passers-by, and are not looked for.
+PORTRAIT_VIEW = 0.35
 # Logits of the mesh: below the first it is no face, and below the second it may lie on its side.
 CONFIRMED, SURELY_UPRIGHT = 5.0, 15.0
 # The mesh's landmarks give a frame this much wider than that of OMI's images.
@@ -38,10 +40,14 @@ class Face:
 def find_faces(photo: Pyramid) -> list[Face]:
     """From left to right."""
     width, height = photo.photo.size
-    windows = list(_windows(width, height))
-    meshes = _confirmed(photo, windows)
+    centre, longer = complex(width, height) / 2, max(width, height)
+    # The second window shows a face that fills the photo from afar.
+    whole = [Frame(centre, longer), Frame(centre, 2.5 * longer)]
+    meshes = _confirmed(photo, whole, [])
+    if all(each.view().side < PORTRAIT_VIEW * longer for each in meshes):
+        meshes = _confirmed(photo, _tiles(width, height), meshes)
     if not meshes:  # a photo that has lost its EXIF orientation
-        meshes = _confirmed(photo, [view for whole in windows[:2] for view in _turned(whole)])
+        meshes = _confirmed(photo, [view for window in whole for view in _turned(window)], [])
     faces = [_face(each, width, height) for each in meshes]
     return sorted(faces, key=lambda face: (face.box[0] + face.box[2], face.box[1]))
 
@@ -56,16 +62,10 @@ def training_frame(face: Mesh) -> Frame:
     return Frame(eyes + 0.1 * down, side * direction / abs(direction))
 
 
-def _windows(width: int, height: int) -> Iterator[Frame]:
-    """The whole photo; the same from afar, for a face that fills it; and tiles, for small faces."""
-    centre, longer = complex(width, height) / 2, max(width, height)
-    yield Frame(centre, longer)
-    yield Frame(centre, 2.5 * longer)
-    tile = min(0.55 * longer, 1.5 * min(width, height))
-    if tile >= SMALLEST_WINDOW:
-        for y in _tile_centres(height, tile):
-            for x in _tile_centres(width, tile):
-                yield Frame(complex(x, y), tile)
+def _tiles(width: int, height: int) -> list[Frame]:
+    side = min(0.55 * max(width, height), 1.5 * min(width, height))
+    rows = _tile_centres(height, side) if side >= SMALLEST_WINDOW else []
+    return [Frame(complex(x, y), side) for y in rows for x in _tile_centres(width, side)]
 
 
 def _tile_centres(length: float, tile: float) -> list[float]:
@@ -77,9 +77,9 @@ def _turned(view: Frame) -> list[Frame]:
     return [replace(view, edge=view.edge * turn) for turn in (1j, -1, -1j)]
 
 
-def _confirmed(photo: Pyramid, windows: list[Frame]) -> list[Mesh]:
+def _confirmed(photo: Pyramid, windows: list[Frame], known: list[Mesh]) -> list[Mesh]:
     proposals = [proposal for window in windows for proposal in propose(photo, window)]
-    found: list[Mesh] = []
+    found = list(known)
     refused: list[Frame] = []
     for _, view in sorted(proposals, key=lambda proposal: -proposal[0]):
         if _is_known(view, found) or any(_nearly_equal(view, other) for other in refused):

@@ -9,11 +9,11 @@ import numpy as np
 import torch
 
 from face_impressions.arrays import Arrays
-from face_impressions.dense import Precision
 from face_impressions.errors import InputError
+from face_impressions.int8 import has_int8
 from face_impressions.parts import TOKENS
 from face_impressions.vision.checkpoint import Checkpoint
-from face_impressions.vision.hardware import best_device, has_bfloat16
+from face_impressions.vision.hardware import best_device, precision_on
 from face_impressions.vision.images import ImageSource, ample_pixels, square_pixels
 from face_impressions.vision.pooling import layer_pools
 from face_impressions.vision.transformer import VisionTransformer
@@ -27,8 +27,8 @@ class FeatureExtractor:
 
     def __init__(self, backbone: Path, settings: Mapping[str, Any], batch_size: int = 0) -> None:
         self.backbone, self.device = backbone, best_device()
-        dtype = getattr(torch, settings["precision"])
-        self.precision = Precision(dtype, dtype if has_bfloat16(self.device) else torch.float32)
+        self._precision_name = name = settings["precision"]
+        self.precision = precision_on(self.device, name)
         self.size, self.crop = settings["image_size"], settings["crop"]
         self.ample_pixels = ample_pixels(self.size, self.crop)
         self._keeps_tokens = settings.get("tokens", False)
@@ -45,15 +45,17 @@ class FeatureExtractor:
 
     def description(self) -> dict[str, Any]:
         """What this backbone and machine add to the settings."""
-        family = self.family
+        family, computed = self.family, str(self.precision.computed).removeprefix("torch.")
+        if self.precision.int8_blocks and has_int8(self.device):
+            computed = "int8"
         return {
             "preprocessing": {
                 "resample": family.resample,
                 "pixel_mean": family.pixel_mean,
                 "pixel_sd": family.pixel_sd,
             },
-            "precision": str(self.precision.rounded).removeprefix("torch."),
-            "computed_on": f"{self.device.type} {self.precision.computed}".replace("torch.", ""),
+            "precision": self._precision_name,
+            "computed_on": f"{self.device.type} {computed}",
         }
 
     def batches(self, images: Iterable[ImageSource]) -> Iterator[Arrays]:

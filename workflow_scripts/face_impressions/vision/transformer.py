@@ -1,7 +1,7 @@
 """The forward pass of a frozen vision transformer.
 
 It is written out because importing `transformers` takes longer than a chunk job's work. Only the
-dense layers run at reduced precision: the residual stream, norms and attention stay in float32.
+dense layers run at reduced precision: the residual stream and the norms stay in float32.
 """
 
 import math
@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from face_impressions.dense import FULL, FrozenLinear, Precision
 from face_impressions.errors import InputError
+from face_impressions.int8 import Int8Linear
 from face_impressions.vision.checkpoint import GATED_MLP, Checkpoint
 
 
@@ -28,34 +29,45 @@ class Norm:
 def attend(query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
     """Multi-head attention on (images, tokens, width) tensors."""
     split = [part.unflatten(-1, (heads, -1)).transpose(1, 2) for part in (query, key, value)]
-    return functional.scaled_dot_product_attention(*split).transpose(1, 2).flatten(2)
+    if query.is_cpu and query.dtype == torch.bfloat16:  # twice as fast as the fused kernel
+        scores = (split[0] * split[0].shape[-1] ** -0.5) @ split[1].mT
+        attended = scores.softmax(dim=-1) @ split[2]
+    else:
+        attended = functional.scaled_dot_product_attention(*split)
+    return attended.transpose(1, 2).flatten(2).float()
 
 
 class Block:
     def __init__(self, checkpoint: Checkpoint, index: int, precision: Precision, rows: int) -> None:
         prefix = f"{checkpoint.family.block}.{index}."
 
-        def dense(name: str, layer_scale: str = "") -> FrozenLinear:
-            weight, bias = checkpoint.layer(name, prefix)
+        def dense(*names: str, layer_scale: str = "") -> FrozenLinear | Int8Linear:
+            """Layers that share their input, as one. Those that end a branch have a scale."""
+            layers = [checkpoint.layer(name, prefix) for name in names]
+            weight, bias = (
+                layers[0] if len(layers) == 1 else map(torch.cat, zip(*layers, strict=True))
+            )
             if layer_scale and prefix + layer_scale in checkpoint:
                 scale = checkpoint.tensor(prefix + layer_scale)
                 weight, bias = weight * scale[:, None], bias * scale
+            if precision.int8_blocks:
+                return Int8Linear(weight, bias, rows, by_token=bool(layer_scale))
             return FrozenLinear(weight, bias, precision, rows)
 
         self.heads, self.gelu = checkpoint.heads, checkpoint.gelu
+        self.attention_type = precision.attention
         mlp_in, mlp_out = checkpoint.mlp_names(prefix)
         self.gated = (mlp_in, mlp_out) == GATED_MLP
         self.attention_norm = Norm(checkpoint, "attention_norm", prefix)
-        self.projections = [dense(name) for name in ("query", "key", "value")]
-        self.attention_out = dense("attention_out", "layer_scale1.lambda1")
+        self.projections = dense("query", "key", "value")
+        self.attention_out = dense("attention_out", layer_scale="layer_scale1.lambda1")
         self.mlp_norm = Norm(checkpoint, "mlp_norm", prefix)
         self.mlp_in = dense(mlp_in)
-        self.mlp_out = dense(mlp_out, "layer_scale2.lambda1")
-        self.cast = precision.cast
+        self.mlp_out = dense(mlp_out, layer_scale="layer_scale2.lambda1")
 
     def __call__(self, tokens: Tensor) -> Tensor:
-        normed = self.cast(self.attention_norm(tokens))
-        query, key, value = (project(normed).float() for project in self.projections)
+        projected = self.projections(self.attention_norm(tokens)).to(self.attention_type)
+        query, key, value = projected.chunk(3, dim=-1)
         tokens = tokens + self.attention_out(attend(query, key, value, self.heads))
         normed = self.mlp_norm(tokens)
         if self.gated:
