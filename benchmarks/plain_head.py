@@ -68,11 +68,12 @@ def plain_head(
 def main(results: Path, name: str, recipe: Mapping[str, Any]) -> None:
     """Train on one split, and print the mean r on its test faces."""
     torch.manual_seed(recipe["seed"])
-    means = Cells.load(results / "ratings/cells.safetensors").mean
+    cells = Cells.load(results / "ratings/cells.safetensors")
+    means = cells.mean
     split = read_splits(results / "splits.csv")[name]
     inputs = read_arrays(results / "models/heads/inputs.safetensors", f"inputs/{name}")[""]
     weights = read_arrays(results / "ratings/weights.safetensors")[name]
-    offset, unit = target_scaling(means[split.train], standardise=True)
+    offset, unit = target_scaling(cells, split.train, standardise=True)
     targets = (means[split.train] - offset) / unit
     data = TrainingData(inputs[split.train], targets, weights, inputs[split.val], means[split.val])
     predicted = plain_head(data, recipe)(torch.from_numpy(inputs[split.test]))

@@ -16,9 +16,9 @@ from face_impressions.workflow.study import DIGEST_CACHE
 
 CONFIG = validated(yaml.safe_load(Path("config.yaml").read_bytes()))
 DATA = find_dataset(CONFIG.data, DIGEST_CACHE)
-with DATA.means.open() as file:
+with DATA.tables["means"].open() as file:
     MEANS = sorted(csv.DictReader(file), key=lambda row: int(row["stimulus"]))
-TEST_ROWS = [MEANS[row] for row in make_splits(len(MEANS), 10, 0)[PRIMARY].test]
+TEST_ROWS = [MEANS[row] for row in make_splits(np.arange(len(MEANS)), 10, 0)[PRIMARY].test]
 BACKGROUND = Image.fromarray(load_sample_image("china.jpg"))
 
 # A photo, and where in it the face's own frame has its centre.

@@ -20,7 +20,6 @@ from face_impressions.feature_files import read_features
 from face_impressions.learners.kernel_ridge import fit_kernel_ridge
 from face_impressions.ratings.cells import Cells
 from face_impressions.ratings.splits import PRIMARY, read_splits
-from face_impressions.scale import SCALE
 from face_impressions.workflow.study import Study
 
 # Every eleventh configuration spans the grid's widths and learning rates.
@@ -71,8 +70,10 @@ class Bench:
         parts, means = read_features(features, self.cells.stimuli), self.cells.mean
         settings, predicted = self.study.config.models["ridge"].model_dump(), np.zeros_like(means)
         for split in (split for name, split in self.splits.items() if name != PRIMARY):
-            predicted[split.test] = fit_kernel_ridge(parts, means, split, settings).test
-        return metrics(predicted.clip(*SCALE), means, face_weights(len(means), 0, 0))["r2"].mean()
+            predicted[split.test] = fit_kernel_ridge(parts, self.cells, split, settings).test
+        return metrics(predicted.clip(*self.cells.scale), means, face_weights(len(means), 0, 0))[
+            "r2"
+        ].mean()
 
     def grid(self, step: int) -> None:
         heads, folder = list(self.study.heads["heads"])[::step], self.results / "models/heads"

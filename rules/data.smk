@@ -1,11 +1,12 @@
+RATINGS_SCRIPT = "summarise_own_ratings" if CONFIG.own_data else "summarise_ratings"
+
 # Defined only while there is no copy, so that Snakemake can never delete a user's files.
 if study.data.checksums_to_download:
 
     rule download_data:
         """Download and verify the ratings and images."""
         output:
-            trials=study.data.trials,
-            means=study.data.means,
+            **study.data.tables,
             images=directory(study.data.image_folder),
         log:
             f"{LOGS}/download_data.log",
@@ -33,9 +34,10 @@ if study.data.checksums_to_download:
 rule summarise_ratings:
     """Mean, SD and count of each cell, and each trait's noise ceiling."""
     input:
-        trials=raw(study.data.trials),
-        means=raw(study.data.means),
+        **{role: raw(path) for role, path in study.data.tables.items()},
         images=raw(study.data.image_folder),
+        # A lab's photos count only once a face is found in them.
+        features=lambda w: feature_file(study.used_features("")[0]) if CONFIG.own_data else [],
     output:
         cells=f"{RESULTS}/ratings/cells.safetensors",
         table=f"{RESULTS}/ratings/cells.csv",
@@ -49,12 +51,16 @@ rule summarise_ratings:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=3000,
+        mem_mb=lambda w, input: 3000 + 2 * input.size_mb,
         runtime=10,
     params:
-        task=study.task("summarise_ratings", [study.data.trials, study.data.means]),
+        task=study.task(
+            RATINGS_SCRIPT,
+            study.data.tables.values(),
+            **(CONFIG.own_data.model_dump() if CONFIG.own_data else {}),
+        ),
     script:
-        "../workflow_scripts/summarise_ratings.py"
+        f"../workflow_scripts/{RATINGS_SCRIPT}.py"
 
 
 rule make_splits:

@@ -1,3 +1,6 @@
+FEATURES_SCRIPT = "extract_photo_features" if CONFIG.own_data else "extract_features"
+
+
 rule fetch_backbone:
     """A backbone from the hub, at its pinned revision."""
     output:
@@ -61,13 +64,14 @@ rule extract_features:
     resources:
         mem_mb=lambda w, input: backbone_mem_mb(w, input, len(study.chunks[w.chunk])),
         runtime=lambda w, input: needs.backbone_minutes(
-            *backbone_shape(w, input), len(study.chunks[w.chunk])
+            *backbone_shape(w, input),
+            len(study.chunks[w.chunk]) * (2 if feature_settings(w)["close_up"] else 1),
         ),
         backbones=1,
     params:
-        task=lambda w: study.task("extract_features", study.chunks[w.chunk], **feature_settings(w)),
+        task=lambda w: study.task(FEATURES_SCRIPT, study.chunks[w.chunk], **feature_settings(w)),
     script:
-        "../workflow_scripts/extract_features.py"
+        f"../workflow_scripts/{FEATURES_SCRIPT}.py"
 
 
 rule gather_features:

@@ -17,7 +17,7 @@ rule score_london:
     threads: 2
     resources:
         mem_mb=lambda w, input: needs.scoring_mem_mb(scope_backbones(w), Path(input.bundle)),
-        runtime=lambda w, input: needs.scoring_minutes(scope_backbones(w), 102),
+        runtime=lambda w, input: needs.scoring_minutes(scope_backbones(w), 2 * 102),
         backbones=1,
     params:
         task=checked(

@@ -2,6 +2,11 @@ rule write_report:
     """One self-contained page, its figures, and the methods text."""
     input:
         **finished_study(""),
+        curve=(
+            rules.draw_learning_curve.output.curve.format(model=study.curve_model())
+            if study.curve_model()
+            else []
+        ),
         comparisons=rules.compare_models.output.tables if CONFIG.comparisons.models() else [],
     output:
         **page_outputs("report"),

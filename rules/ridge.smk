@@ -17,10 +17,34 @@ rule fit_kernel_ridge:
         mem_mb=feature_matrix_mem_mb,
         runtime=60,
     params:
-        task=lambda w: study.task(
-            "fit_kernel_ridge",
-            model=w.model,
-            **study.model_settings(w.model, "kernel", "gamma", "penalty_range"),
-        ),
+        task=lambda w: study.task("fit_kernel_ridge", **study.ridge_settings(w.model)),
     script:
         "../workflow_scripts/fit_kernel_ridge.py"
+
+
+rule draw_learning_curve:
+    """Kernel ridge with fewer faces, and with fewer raters."""
+    input:
+        cells=rules.summarise_ratings.output.cells,
+        splits=rules.make_splits.output.splits,
+        features=model_features,
+    output:
+        curve=f"{RESULTS}/models/{{model}}/learning_curve.csv",
+    log:
+        f"{LOGS}/draw_learning_curve/{{model}}.log",
+    benchmark:
+        f"{BENCHMARKS}/draw_learning_curve/{{model}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=feature_matrix_mem_mb,
+        runtime=120,
+    params:
+        task=lambda w: study.task(
+            "draw_learning_curve",
+            **study.ridge_settings(w.model),
+            **CONFIG.evaluation.model_dump(),
+        ),
+    script:
+        "../workflow_scripts/draw_learning_curve.py"

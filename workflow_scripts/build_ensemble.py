@@ -15,10 +15,10 @@ with current_job() as job:
     cells, splits = Cells.load(job.input["cells"]), read_splits(job.input["splits"])
     validation, test = (read_candidates(job.input["fits"], role) for role in ("val", "test"))
     choices = {
-        name: choose(validation, name, cells.mean[split.val], job.settings)
+        name: choose(validation, name, cells.mean[split.val], cells.scale, job.settings)
         for name, split in splits.items()
     }
-    predictions = held_out_predictions(test, choices, cells.mean, splits)
+    predictions = held_out_predictions(test, choices, cells, splits)
     job.output["choices"].write_text(json.dumps(choices, default=asdict, indent=1))
     write_arrays(job.output["predictions"], predictions)
     write_cv_predictions(job.output["table"], predictions["cv/ensemble"], cells, splits)

@@ -20,7 +20,7 @@ with current_job() as job:
     write_fits(
         job.output["fits"],
         {part: read_splits(job.input["splits"])[part]},
-        lambda _, split: fine_tune(block, tokens, cells.mean, split, job.settings, snapshots),
+        lambda _, split: fine_tune(block, tokens, cells, split, job.settings, snapshots),
         model=job.settings["model"],
         candidate="fine_tune",
     )

@@ -7,8 +7,8 @@ from face_impressions.workflow.job import current_job
 with current_job() as job:
     import pandas as pd
 
+    from face_impressions.listing import counting_order
     from face_impressions.perceived import NOTICE
-    from face_impressions.scoring.listing import counting_order
     from face_impressions.scoring.rows import summary
     from face_impressions.scoring.table_files import BLOCK_ROWS, write_blocks
 

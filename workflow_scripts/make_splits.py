@@ -9,6 +9,6 @@ with current_job() as job:
     from face_impressions.ratings.splits import make_splits, role_columns
     from face_impressions.spreadsheet import write_csv
 
-    stimuli = Cells.load(job.input["cells"]).stimuli
-    roles = role_columns(make_splits(len(stimuli), **job.settings), len(stimuli))
-    write_csv(pd.DataFrame({"stimulus": stimuli, **roles}), job.output["splits"])
+    cells = Cells.load(job.input["cells"])
+    roles = role_columns(make_splits(cells.groups, **job.settings), len(cells.stimuli))
+    write_csv(pd.DataFrame({"stimulus": cells.stimuli, **roles}), job.output["splits"])

@@ -9,7 +9,7 @@ with current_job() as job:
     from face_impressions.ratings.cells import Cells
     from face_impressions.ratings.splits import read_splits
 
-    settings, means = job.settings, Cells.load(job.input["cells"]).mean
+    settings, cells = job.settings, Cells.load(job.input["cells"])
     inputs = read_arrays(job.input["inputs"], "inputs/")
     weights = read_arrays(job.input["weights"]) if job.input.get("weights") else {}
     splits = read_splits(job.input["splits"])
@@ -18,7 +18,7 @@ with current_job() as job:
         {name: split for name, split in splits.items() if settings["part"] in ("all", name)},
         lambda name, split: fit_head(
             inputs[name],
-            means,
+            cells,
             weights.get(name),
             split,
             settings,

@@ -57,9 +57,9 @@ class Int8Linear:
     def _product(self, levels: Tensor, step: float, bias: Tensor | None, gelu: str) -> Tensor:
         if self._is_native:
             weights = self._weight, self._steps, self._zeros, bias
-            after = "gelu" if gelu else "none", [], gelu
+            activation = "gelu" if gelu else "none"
             return torch.ops.onednn.qlinear_pointwise(
-                levels, step, ZERO, *weights, 1.0, 0, torch.float32, *after
+                levels, step, ZERO, *weights, 1.0, 0, torch.float32, activation, [], gelu
             )
         outputs = linear(levels.float() - ZERO, self._weight) * (step * self._steps)
         outputs = outputs if bias is None else outputs + bias

@@ -9,7 +9,6 @@ import math
 import numpy as np
 
 from face_impressions.arrays import Array, Arrays
-from face_impressions.scale import SCALE
 
 COVERAGE = 0.9
 FACES_PER_KNOT, MAX_KNOTS = 150, 6
@@ -17,23 +16,22 @@ FACES_PER_KNOT, MAX_KNOTS = 150, 6
 
 def fit_intervals(predicted: Array, observed: Array) -> Arrays:
     """`knots` and `half_widths`, each (knots, traits), from (faces, traits) arrays."""
-    faces, errors = len(predicted), np.abs(predicted - observed)
-    count = min(max(1, faces // FACES_PER_KNOT), MAX_KNOTS)
-    bins = np.array_split(predicted.argsort(axis=0), count)
-    knots, typical = (
-        np.array([np.take_along_axis(values, rows, axis=0).mean(axis=0) for rows in bins])
-        for values in (predicted, errors.clip(min=1e-6))
-    )
-    relative = np.sort(errors / _at(predicted, knots, typical), axis=0)
-    rank = min(faces, math.ceil((faces + 1) * COVERAGE))
-    return {"knots": knots, "half_widths": typical * relative[rank - 1]}
+    rated = ~np.isnan(observed)
+    count = min(max(1, rated.sum(axis=0).min() // FACES_PER_KNOT), MAX_KNOTS)
+    traits = zip(predicted.T, np.abs(predicted - observed).T, rated.T, strict=True)
+    fits = np.array([_fit(values[known], errors[known], count) for values, errors, known in traits])
+    return {"knots": fits[:, 0].T, "half_widths": fits[:, 1].T}
 
 
-def interval_ends(predicted: Array, intervals: Arrays) -> tuple[Array, Array]:
-    half_width = _at(predicted, intervals["knots"], intervals["half_widths"])
-    return (predicted - half_width).clip(*SCALE), (predicted + half_width).clip(*SCALE)
+def interval_ends(predicted: Array, intervals: Arrays, scale: Array) -> tuple[Array, Array]:
+    traits = zip(predicted.T, intervals["knots"].T, intervals["half_widths"].T, strict=True)
+    half_width = np.column_stack([np.interp(*trait) for trait in traits])
+    return (predicted - half_width).clip(*scale), (predicted + half_width).clip(*scale)
 
 
-def _at(predicted: Array, knots: Array, values: Array) -> Array:
-    columns = zip(predicted.T, knots.T, values.T, strict=True)
-    return np.column_stack([np.interp(*trait) for trait in columns])
+def _fit(predicted: Array, errors: Array, count: int) -> tuple[Array, Array]:
+    bins = np.array_split(predicted.argsort(), count)
+    knots = np.array([predicted[rows].mean() for rows in bins])
+    typical = np.array([errors[rows].mean() for rows in bins]).clip(min=1e-12)
+    relative = np.sort(errors / np.interp(predicted, knots, typical))
+    return knots, typical * relative[min(len(errors), math.ceil((len(errors) + 1) * COVERAGE)) - 1]

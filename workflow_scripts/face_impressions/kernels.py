@@ -3,12 +3,14 @@
 import numpy as np
 
 from face_impressions.arrays import Array, Arrays
-from face_impressions.parts import TOKENS
+from face_impressions.parts import NOT_VECTORS
 
 
 def joined(parts: Arrays) -> Array:
     """The parts of a feature set side by side, in the order of their names."""
-    return np.concatenate([parts[name] for name in sorted(parts) if name != TOKENS], axis=1)
+    return np.concatenate(
+        [parts[name] for name in sorted(parts) if name not in NOT_VECTORS], axis=1
+    )
 
 
 def scaled(features: Array, scaling: Arrays) -> Array:

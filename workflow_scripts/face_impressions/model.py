@@ -12,6 +12,7 @@ from face_impressions.bundle import INTERVALS, REFERENCE, backbone_folder
 from face_impressions.errors import InputError
 from face_impressions.intervals import interval_ends
 from face_impressions.members import Member
+from face_impressions.scale import per_trait
 from face_impressions.typicality import is_far
 from face_impressions.vision.features import FeatureExtractor
 
@@ -21,7 +22,7 @@ Features = Mapping[str, Arrays]
 
 class Model:
     def __init__(self, folder: Path, manifest: Mapping[str, Any]) -> None:
-        self._folder, self.scale = folder, manifest["scale"]
+        self._folder, self.scale = folder, per_trait(manifest["scale"], len(manifest["traits"]))
         self._extractors = {
             name: FeatureExtractor(backbone_folder(folder, settings), settings, batch_size=1)
             for name, settings in sorted(manifest["features"].items())
@@ -63,4 +64,4 @@ class Model:
             )
 
     def interval_ends(self, ratings: Array) -> tuple[Array, Array]:
-        return interval_ends(ratings, self._intervals)
+        return interval_ends(ratings, self._intervals, self.scale)

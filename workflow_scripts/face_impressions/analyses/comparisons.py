@@ -9,7 +9,7 @@ import pandas as pd
 
 from face_impressions.arrays import Array, Arrays
 from face_impressions.evaluation.correlation import pearson_r
-from face_impressions.evaluation.metrics import estimate, face_weights, metrics
+from face_impressions.evaluation.metrics import estimate, group_weights, metrics
 from face_impressions.feature_files import read_features
 from face_impressions.learners.ensemble import ranked, read_candidates, validation_scores
 from face_impressions.learners.export import member_weights
@@ -116,5 +116,5 @@ class Comparisons:
         return Member(settings, weights)(parts).clip(*self._cells.scale)
 
     def _scores(self, predicted: Array, faces: Array) -> Arrays:
-        weights = face_weights(len(faces), **self._settings["evaluation"])
+        weights = group_weights(self._cells.groups[faces], **self._settings["evaluation"])
         return metrics(predicted, self._cells.mean[faces], weights)

@@ -13,7 +13,7 @@ from face_impressions.errors import InputError, some_of
 from face_impressions.evaluation.metrics import estimate, face_weights
 from face_impressions.perceived import column_name
 from face_impressions.ratings.tables import numbers, read_table
-from face_impressions.scale import SCALE
+from face_impressions.scale import OMI_SCALE
 
 # Three values in a random order rise once in six times.
 CHANCE = 1 / 6
@@ -43,7 +43,7 @@ def human_levels(path: Path) -> pd.DataFrame:
     labels = pd.DataFrame({new: table[old].astype(str).str.lower() for old, new in names.items()})
     return labels.assign(
         level=numbers(table, "stimulus_level", (0, 2), path),
-        value=numbers(table, "response", SCALE, path),
+        value=numbers(table, "response", OMI_SCALE, path),
     )
 
 

@@ -6,14 +6,15 @@ import numpy as np
 
 from face_impressions.arrays import Array
 from face_impressions.intervals import fit_intervals, interval_ends
+from face_impressions.ratings.cells import Cells
 from face_impressions.ratings.splits import PRIMARY, Split
 
 
-def covered(out_of_fold: Array, observed: Array, splits: Mapping[str, Split]) -> Array:
-    """(faces, traits) of 0 and 1. Each fold's intervals come from the other folds' errors."""
-    inside = np.zeros_like(observed)
+def covered(out_of_fold: Array, cells: Cells, splits: Mapping[str, Split]) -> Array:
+    """(faces, traits) of 0, 1 and NaN. Each fold's intervals come from the other folds' errors."""
+    observed, inside = cells.mean, np.zeros_like(cells.mean)
     for split in (split for name, split in splits.items() if name != PRIMARY):
         intervals = fit_intervals(out_of_fold[split.seen], observed[split.seen])
-        low, high = interval_ends(out_of_fold[split.test], intervals)
+        low, high = interval_ends(out_of_fold[split.test], intervals, cells.scale)
         inside[split.test] = (low <= observed[split.test]) & (observed[split.test] <= high)
-    return inside
+    return np.where(np.isnan(observed), np.nan, inside)

@@ -10,11 +10,10 @@ import pandas as pd
 from face_impressions.errors import InputError, some_of
 from face_impressions.evaluation.metrics import estimate, face_weights, metrics, p_value
 from face_impressions.perceived import column_name
-from face_impressions.ratings.tables import numbers, read_table
+from face_impressions.ratings.tables import numbers, numbers_or_missing, read_table
 
 UNITS = {"attractive": "SD", "age": "years"}
 SMALLEST_GROUP = 5
-MISSING = ("", "NA")
 
 
 def read_people(info: Path, ratings: Path) -> pd.DataFrame:
@@ -24,7 +23,7 @@ def read_people(info: Path, ratings: Path) -> pd.DataFrame:
         {
             "sex": table["face_gender"].astype(str).str.lower(),
             "ethnicity": table["face_eth"].astype(str).str.lower().str.replace("_", " "),
-            "age": _known(table, "face_age", (0, 120), info),
+            "age": numbers_or_missing(table, "face_age", (0, 120), info),
         }
     ).set_axis(numbers(table, "face_id", (0, 1e6), info).astype(int))
     if people.index.has_duplicates:
@@ -34,7 +33,7 @@ def read_people(info: Path, ratings: Path) -> pd.DataFrame:
     rated = read_table(ratings, columns[:1])
     if missing := [name.upper() for name in columns if name not in rated]:
         raise InputError(f"{ratings}: no column {some_of(missing)}")
-    means = [_known(rated, name, (1, 7), ratings).mean() for name in columns]
+    means = [np.nanmean(numbers_or_missing(rated, name, (1, 7), ratings)) for name in columns]
     return people.assign(attractive=means)
 
 
@@ -72,11 +71,6 @@ def london_tables(faces: pd.DataFrame, settings: Mapping[str, Any]) -> dict[str,
             if len(rows) >= SMALLEST_GROUP
         ]
     return {"faces": faces, "agreement": pd.DataFrame(agreement), "errors": pd.DataFrame(errors)}
-
-
-def _known(table: pd.DataFrame, name: str, scale: tuple[float, float], path: Path) -> pd.Series:
-    given = table[[name]][~table[name].isin(MISSING)]
-    return pd.Series(numbers(given, name, scale, path), given.index)
 
 
 def _agreement(pairs: pd.DataFrame, settings: Mapping[str, Any]) -> dict[str, Any]:

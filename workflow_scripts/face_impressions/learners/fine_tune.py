@@ -18,6 +18,7 @@ from face_impressions.learners.heads import draws_for, head_on_rating_scale, tar
 from face_impressions.learners.mlp import Draws, Head
 from face_impressions.learners.optimiser import AdamW, EarlyStopping, rate_share
 from face_impressions.learners.snapshots import Snapshots
+from face_impressions.ratings.cells import Cells
 from face_impressions.ratings.splits import Split
 from face_impressions.vision.last_block import LastBlock
 
@@ -58,7 +59,8 @@ class Network:
         for parameter in self.parameters:
             parameter.grad = None
         expected = torch.from_numpy(targets).to(self.device, torch.float32)
-        functional.mse_loss(self(tokens, kept), expected).backward()
+        errors = self(tokens, kept) - expected.nan_to_num()
+        (errors.square() * ~expected.isnan()).mean().backward()
 
     def head_arrays(self) -> Arrays:
         trained = self.groups["learning_rate"]
@@ -69,13 +71,13 @@ class Network:
 def fine_tune(
     block: LastBlock,
     tokens: Array,
-    means: Array,
+    cells: Cells,
     split: Split,
     settings: Mapping[str, Any],
     snapshots: Snapshots,
 ) -> Fit:
-    """`tokens` and `means` have a row for every face. `settings` name the split as `part`."""
-    offset, unit = target_scaling(means[split.train], settings["standardise"])
+    """`tokens` has a row for every face. `settings` name the split as `part`."""
+    means, (offset, unit) = cells.mean, target_scaling(cells, split.train, settings["standardise"])
 
     def draws(purpose: object) -> Draws:
         """Each epoch has its own, so that a resumed run draws what an unbroken one does."""

@@ -9,8 +9,8 @@ from face_impressions.arrays import Array, Arrays
 from face_impressions.digests import value_digest
 from face_impressions.learners.fits import Fit
 from face_impressions.learners.mlp import Draws, TrainingData, train_head
+from face_impressions.ratings.cells import Cells
 from face_impressions.ratings.splits import Split
-from face_impressions.scale import HIGHEST
 
 SEEDED_BY = ("hidden", "dropout", "learning_rate", "weight_decay", "seed")
 
@@ -20,25 +20,26 @@ def draws_for(recipe: Mapping[str, Any], split_name: str) -> Draws:
     return Draws([int(value_digest([split_name, *(recipe[key] for key in SEEDED_BY)]), 16)])
 
 
-def target_scaling(train_means: Array, standardise: bool) -> tuple[Array, Array]:
+def target_scaling(cells: Cells, train: Array, standardise: bool) -> tuple[Array, Array]:
     """The offset and unit of each trait: z-scores, or the published share of the scale."""
     if not standardise:
-        return np.zeros(train_means.shape[1]), np.full(train_means.shape[1], HIGHEST)
-    return train_means.mean(axis=0), train_means.std(axis=0).clip(min=1e-6)
+        return cells.scale[0], np.ptp(cells.scale, axis=0)
+    means = cells.mean[train]
+    return np.nanmean(means, axis=0), np.nanstd(means, axis=0).clip(min=1e-6)
 
 
 def fit_head(
     inputs: Array,
-    means: Array,
+    cells: Cells,
     loss_weights: Array | None,
     split: Split,
     settings: Mapping[str, Any],
     draws: Draws,
 ) -> Fit:
-    """`inputs` and `means` have a row for every face, `loss_weights` for each training face."""
-    offset, unit = target_scaling(means[split.train], settings["standardise"])
-    targets = (means[split.train] - offset) / unit
-    weights = np.ones_like(targets) if loss_weights is None else loss_weights
+    """`inputs` has a row for every face, and `loss_weights` for each training face."""
+    means, (offset, unit) = cells.mean, target_scaling(cells, split.train, settings["standardise"])
+    targets = np.nan_to_num((means[split.train] - offset) / unit)
+    weights = ~np.isnan(means[split.train]) * (1.0 if loss_weights is None else loss_weights)
     data = TrainingData(inputs[split.train], targets, weights, inputs[split.val], means[split.val])
     head = train_head(data, settings["recipe"], draws)
     val, test = (head.predict(inputs[rows]) * unit + offset for rows in (split.val, split.test))

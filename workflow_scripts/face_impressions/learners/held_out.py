@@ -16,7 +16,7 @@ from face_impressions.spreadsheet import write_csv
 def held_out_predictions(
     test: Candidates,
     choices: Mapping[str, Mapping[str, Choice]],
-    means: Array,
+    cells: Cells,
     splits: Mapping[str, Split],
 ) -> Arrays:
     """`cv/<model>` for every face, `primary/<model>` for that split's test faces, and
@@ -27,10 +27,13 @@ def held_out_predictions(
     by_split = {}
     for name, split in splits.items():
         picks = choices[name]
-        members = {member: average(test[member], picks[member].chosen, name) for member in test}
+        members = {
+            member: average(test[member], picks[member].chosen, name, cells.scale)
+            for member in test
+        }
         by_split[name] = members | {
             "ensemble": np.sum([picks[member].share * members[member] for member in test], axis=0),
-            "baseline": np.tile(means[split.seen].mean(axis=0), (len(split.test), 1)),
+            "baseline": np.tile(np.nanmean(cells.mean[split.seen], axis=0), (len(split.test), 1)),
         }
     folds = [name for name in splits if name != PRIMARY]
     order = np.concatenate([splits[fold].test for fold in folds]).argsort()
@@ -39,7 +42,9 @@ def held_out_predictions(
         arrays[f"cv/{model}"] = np.concatenate([by_split[fold][model] for fold in folds])[order]
     for member, candidates in test.items():
         for name in candidates:
-            pooled = np.concatenate([average(candidates, [name], fold) for fold in folds])
+            pooled = np.concatenate(
+                [average(candidates, [name], fold, cells.scale) for fold in folds]
+            )
             arrays[f"candidates/{member}/{name}"] = pooled[order].astype(np.float32)
     return arrays
 

@@ -5,6 +5,14 @@ from scipy.linalg import eigh
 
 from face_impressions.arrays import Array, Arrays
 
+# The most faces whose kernel or Gram matrix is decomposed, which takes time in their cube.
+MAX_LANDMARKS = 2_500
+
+
+def landmark_rows(faces: int) -> Array:
+    """All faces, or an even sample of them."""
+    return np.linspace(0, faces - 1, min(faces, MAX_LANDMARKS)).round().astype(int)
+
 
 def fit_scaling(features: Array, part_sizes: list[int]) -> Arrays:
     """Standardise each column; weigh each part alike, for a mean squared norm of 1."""
@@ -25,6 +33,7 @@ def fit_components(centred: Array, count: int) -> Array:
     Fewer come back where the rows span fewer. Faces are far fewer than dimensions, so the axes
     come from the faces' Gram matrix.
     """
+    centred = centred[landmark_rows(len(centred))]
     faces = len(centred)
     gram = (centred @ centred.T).astype(np.float64)
     variances, vectors = eigh(gram, subset_by_index=(max(0, faces - count), faces - 1))

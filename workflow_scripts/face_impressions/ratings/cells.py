@@ -1,18 +1,20 @@
 """Statistics of each cell: all the ratings of one face on one trait."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
 from face_impressions.arrays import Array, read_arrays, read_description, write_arrays
-from face_impressions.scale import SCALE
+
+ARRAYS = ("mean", "sd", "count", "ceiling", "scale", "groups")
 
 
 @dataclass(frozen=True)
 class Cells:
     """`mean`, `sd` and `count` are (faces, traits); `ceiling` is (traits,).
 
-    `sd` is NaN in a cell with one trial.
+    `mean` is NaN in a cell with no trial, and `sd` in one with under two. `scale` is each trait's
+    lowest and highest rating, (2, traits). Faces with the same number in `groups` share a fold.
     """
 
     stimuli: list[str]
@@ -21,16 +23,14 @@ class Cells:
     sd: Array
     count: Array
     ceiling: Array
-
-    @property
-    def scale(self) -> tuple[float, float]:
-        return SCALE
+    scale: Array
+    groups: Array
+    notes: dict[str, list[str]] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
-        arrays = {"mean": self.mean, "sd": self.sd, "count": self.count, "ceiling": self.ceiling}
-        write_arrays(path, arrays, stimuli=self.stimuli, traits=self.traits)
+        arrays = {name: getattr(self, name) for name in ARRAYS}
+        write_arrays(path, arrays, stimuli=self.stimuli, traits=self.traits, notes=self.notes)
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        labels = read_description(path)
-        return cls(labels["stimuli"], labels["traits"], **read_arrays(path))
+        return cls(**read_description(path), **read_arrays(path))  # type: ignore[arg-type]

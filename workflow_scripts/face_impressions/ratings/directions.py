@@ -1,5 +1,7 @@
 """What the two ends of each of OMI's scales mean."""
 
+from collections.abc import Sequence
+
 OMI_ENDS = {
     "age": ("young (0 years)", "old (100 years)"),
     "gender": ("feminine", "masculine"),
@@ -17,7 +19,7 @@ OMI_ENDS = {
 }
 
 
-def scale_ends(trait: str, is_omi: bool) -> tuple[str, str]:
+def scale_ends(trait: str, scale: Sequence[float], is_omi: bool) -> tuple[str, str]:
     if not is_omi:
-        return "the lowest rating", "the highest rating"
+        return f"rated {scale[0]:g}", f"rated {scale[1]:g}"
     return OMI_ENDS.get(trait, (f"not {trait}", trait))

@@ -28,19 +28,27 @@ class Split:
         return np.concatenate([self.train, self.val])
 
 
-def make_splits(faces: int, folds: int, seed: int) -> dict[str, Split]:
-    """80 / 10 / 10 by one permutation, whose contiguous runs are the folds' test sets."""
-    train_size, val_size = faces * 8 // 10, faces // 10
-    if min(val_size, faces // folds) < SMALLEST_SET:
+def make_splits(groups: Array, folds: int, seed: int) -> dict[str, Split]:
+    """80 / 10 / 10 by one permutation, whose contiguous runs are the folds' test sets.
+
+    It permutes groups, numbered from 0 for each face, so that none is ever cut in two.
+    """
+    count = int(groups.max()) + 1
+    train_size, val_size = count * 8 // 10, count // 10
+    if min(val_size, count // folds) < SMALLEST_SET:
         needed = SMALLEST_SET * max(10, folds)
-        raise InputError(f"splits.folds: {folds} folds need {needed} faces; there are {faces}")
-    order = np.random.default_rng(seed).permutation(faces)
+        what = "faces" if count == len(groups) else "people, not counting duplicates"
+        raise InputError(f"splits.folds: {folds} folds need {needed} {what}; there are {count}")
+    order = np.random.default_rng(seed).permutation(count)
     parts = {PRIMARY: np.split(order, [train_size, train_size + val_size])}
     for fold, test in enumerate(np.array_split(order, folds)):
         others = order[~np.isin(order, test)]
         np.random.default_rng(1000 + seed + fold).shuffle(others)
         parts[f"fold_{fold}"] = [others[val_size:], others[:val_size], test]
-    return {name: Split(*map(np.sort, rows)) for name, rows in parts.items()}
+    return {
+        name: Split(*(np.flatnonzero(np.isin(groups, role)) for role in roles))
+        for name, roles in parts.items()
+    }
 
 
 def read_splits(path: Path) -> dict[str, Split]:

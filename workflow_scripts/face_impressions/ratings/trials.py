@@ -8,17 +8,15 @@ import pandas as pd
 
 from face_impressions.arrays import Array
 from face_impressions.errors import InputError, some_of
-from face_impressions.perceived import column_name
 from face_impressions.ratings.cells import Cells
-from face_impressions.ratings.tables import numbers, read_table, relabelled
-from face_impressions.scale import SCALE
+from face_impressions.ratings.limits import check_trait_names
+from face_impressions.ratings.tables import numbers, read_table, relabelled, require_values
+from face_impressions.scale import OMI_SCALE, per_trait
+from face_impressions.stimuli import MAX_FACES, in_counting_order
 
 TRIAL_TYPES = ("normal", "repeat", "fill-in")
 # Lets through means that a spreadsheet rounded to one decimal.
 MEAN_TOLERANCE = 0.051
-MAX_FACES = 5_000
-MAX_TRAITS = 200
-RESERVED_NAMES = {"fold"}
 
 log = logging.getLogger(__name__)
 
@@ -37,10 +35,12 @@ def summarise_trials(trials_path: Path, means_path: Path) -> Cells:
     rating = trials["rating"].to_numpy()[listed]
     independent = ~trials["repeat"].to_numpy()[listed]
 
-    mean, variance, count = _moments(cell, rating, stated.shape)
+    mean, variance, count = moments(cell, rating, stated.shape)
     _check_means(stated, mean, means_path, trials_path)
-    ceiling = noise_ceiling(*_moments(cell[independent], rating[independent], stated.shape))
-    return Cells(list(stated.index), list(stated.columns), mean, np.sqrt(variance), count, ceiling)
+    ceiling = noise_ceiling(*moments(cell[independent], rating[independent], stated.shape))
+    stimuli, traits = list(stated.index), list(stated.columns)
+    scale, groups = per_trait(OMI_SCALE, len(traits)), np.arange(len(stimuli))
+    return Cells(stimuli, traits, mean, np.sqrt(variance), count, ceiling, scale, groups)
 
 
 def noise_ceiling(mean: Array, variance: Array, count: Array) -> Array:
@@ -49,13 +49,7 @@ def noise_ceiling(mean: Array, variance: Array, count: Array) -> Array:
     return (1 - noise / pd.DataFrame(mean).var()).to_numpy()
 
 
-def cell_table(cells: Cells) -> pd.DataFrame:
-    index = pd.MultiIndex.from_product([cells.stimuli, cells.traits], names=["stimulus", "trait"])
-    columns = {"mean": cells.mean, "sd": cells.sd, "count": cells.count}
-    return pd.DataFrame({name: grid.ravel() for name, grid in columns.items()}, index).reset_index()
-
-
-def _moments(cell: Array, rating: Array, shape: tuple[int, int]) -> tuple[Array, Array, Array]:
+def moments(cell: Array, rating: Array, shape: tuple[int, int]) -> tuple[Array, Array, Array]:
     size = shape[0] * shape[1]
     count = np.bincount(cell, minlength=size)
     with np.errstate(invalid="ignore"):
@@ -69,7 +63,7 @@ def _read_means(path: Path, rated_traits: set[str]) -> pd.DataFrame:
     table = read_table(path, ["stimulus"])
     if len(table) > MAX_FACES:
         raise InputError(f"{path}: {len(table):,} faces; a study may have at most {MAX_FACES:,}")
-    _require_values(table, ["stimulus"], path)
+    require_values(table, ["stimulus"], path)
     stimuli = pd.Index(_ids(table["stimulus"]).astype(str))
     if stimuli.has_duplicates:
         repeated = some_of(stimuli[stimuli.duplicated()].unique())
@@ -77,26 +71,22 @@ def _read_means(path: Path, rated_traits: set[str]) -> pd.DataFrame:
     columns = table.columns.drop("stimulus")
     remarks = [name for name in columns if not table[name].str.fullmatch(r"[\d.,]+").any()]
     traits = columns.drop(list(set(remarks) - rated_traits))
-    if not 0 < len(traits) <= MAX_TRAITS:
-        raise InputError(f"{path}: {len(traits)} traits; a study needs 1 to {MAX_TRAITS}")
-    if taken := RESERVED_NAMES.intersection(traits):
-        raise InputError(f"{path}: a trait cannot be called {some_of(taken)}")
-    if len(alike := traits[traits.map(column_name).duplicated(keep=False)]):
-        raise InputError(f"{path}: the traits {some_of(alike)} differ only in punctuation")
-    means = pd.DataFrame({trait: numbers(table, trait, SCALE, path) for trait in traits}, stimuli)
+    check_trait_names(list(traits), path)
+    means = pd.DataFrame(
+        {trait: numbers(table, trait, OMI_SCALE, path) for trait in traits}, stimuli
+    )
     if constant := list(traits[means.nunique() == 1]):
         raise InputError(f"{path}: every face has the same mean on {some_of(constant)}")
-    # By ID, numbers in counting order, so that the order of the rows never moves a split.
-    return means.loc[sorted(stimuli, key=lambda name: (len(name), name))]
+    return means.loc[in_counting_order(stimuli)]
 
 
 def _read_trials(path: Path) -> pd.DataFrame:
     table = read_table(path, ["stimulus", "attribute", "rating"])
-    _require_values(table, ["stimulus", "attribute"], path)
+    require_values(table, ["stimulus", "attribute"], path)
     trials = pd.DataFrame(
         {"stimulus": _ids(table["stimulus"]), "attribute": _lower(table["attribute"])}
     )
-    trials["rating"] = numbers(table, "rating", SCALE, path)
+    trials["rating"] = numbers(table, "rating", OMI_SCALE, path)
     trials["repeat"] = False
     if "rating_type" in table:
         kind = _lower(table["rating_type"])
@@ -116,12 +106,6 @@ def _ids(column: pd.Series) -> pd.Series:
 
 def _lower(column: pd.Series) -> pd.Series:
     return relabelled(column, column.cat.categories.str.lower())
-
-
-def _require_values(table: pd.DataFrame, names: list[str], path: Path) -> None:
-    for name in names:
-        if len(lines := table.index[table[name] == ""]):
-            raise InputError(f"{path}, line {lines[0]}: {name} is empty")
 
 
 def _check_means(stated: pd.DataFrame, mean: Array, means_path: Path, trials_path: Path) -> None:

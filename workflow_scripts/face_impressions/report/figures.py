@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 
 from face_impressions.report.results import Results
 from face_impressions.report.style import CEILING, MUTED, OURS, PUBLISHED, WIDTH
-from face_impressions.scale import SCALE
 
 
 def dots_with_intervals(
@@ -38,7 +37,8 @@ def models_figure(results: Results) -> Figure:
             axes.text(value, position - 0.2, f"{value:.3f}", ha="center")
         if results.has_published:
             axes.axvline(rows["published"].iloc[0], color=PUBLISHED, label="Best published")
-        axes.axvline(results.cells.ceiling.mean(), color=CEILING, ls=":", label="Noise ceiling")
+        if not np.isnan(ceiling := results.cells.ceiling.mean()):
+            axes.axvline(ceiling, color=CEILING, ls=":", label="Noise ceiling")
         axes.set_yticks(range(len(rows)), results.models)
         axes.set(ylim=(len(rows) - 0.5, -0.7), xlabel="Mean R² over perceived traits")
         axes.set_title(f"{titles[protocol]}, {rows['faces'].iloc[0]:,} faces")
@@ -71,10 +71,11 @@ def scatter_figure(results: Results) -> Figure:
     figure = Figure((WIDTH, 0.5 + 1.8 * rows if rows > 1 else 3))
     for position, trait in enumerate(table.sort_values("r2", ascending=False).index):
         axes = figure.add_subplot(rows, columns, position + 1)
-        axes.plot(SCALE, SCALE, color=MUTED, linewidth=0.6)
+        scale = tuple(results.cells.scale[:, trait])
+        axes.plot(scale, scale, color=MUTED, linewidth=0.6)
         pairs = results.out_of_fold[:, trait], results.cells.mean[:, trait]
-        axes.plot(*pairs, ".", color=OURS, markersize=2, alpha=0.4)
-        axes.set(xlim=SCALE, ylim=SCALE, xticks=SCALE, yticks=SCALE, aspect="equal")
+        axes.plot(*pairs, ".", color=OURS, markersize=2 if len(pairs[0]) > 300 else 5, alpha=0.4)
+        axes.set(xlim=scale, ylim=scale, xticks=scale, yticks=scale, aspect="equal")
         axes.set_title(f"perceived {table['trait'][trait]}\nr = {table['r'][trait]:.2f}", size=8)
         axes.tick_params(labelsize=7, pad=1)
     figure.supxlabel("Predicted, out of fold", size=10)

@@ -14,6 +14,7 @@ from face_impressions.report.figures import (
     traits_figure,
 )
 from face_impressions.report.folder import write_parts
+from face_impressions.report.learning_curve import advice, learning_curve_figure
 from face_impressions.report.london import london_figure
 from face_impressions.report.rendering import write_page
 from face_impressions.report.results import Results
@@ -40,7 +41,11 @@ def write_report(results: Results, outputs: Mapping[str, Path]) -> None:
         "cost": results.cost(),
         **{f"london_{name}": table for name, table in results.london.items()},
     }
+    if len(results.curve):
+        figures["learning_curve"] = partial(learning_curve_figure, results.curve)
+        tables["learning_curve"] = results.curve
     context = write_parts(figures, tables, outputs)
     context |= {"results": results, "config": results.config, "published_source": SOURCE}
+    context["advice"] = advice
     for name, template in (("page", "page.html.j2"), ("methods", "methods.md.j2")):
         write_page(Path(__file__).with_name(template), context, outputs[name])

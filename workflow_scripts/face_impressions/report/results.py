@@ -11,8 +11,9 @@ from face_impressions.bundle import read_manifest
 from face_impressions.provenance import trace
 from face_impressions.ratings.cells import Cells
 from face_impressions.ratings.splits import PRIMARY, read_splits
+from face_impressions.scale import in_words
 from face_impressions.spreadsheet import read_own_csv
-from face_impressions.stimuli import images_by_stimulus
+from face_impressions.stimuli import images_under
 
 
 class Results:
@@ -21,7 +22,7 @@ class Results:
     def __init__(self, sources: Mapping[str, Any]) -> None:
         self.cells = Cells.load(sources["cells"])
         self.splits = read_splits(sources["splits"])
-        self.images = images_by_stimulus(sources["images"].iterdir())
+        self.images = images_under(sources["images"])
         self.out_of_fold = read_arrays(sources["predictions"], "cv/")["ensemble"]
         self.choices = json.loads(sources["choices"].read_bytes())
         self.summary, self.traits, self.grid = (
@@ -33,7 +34,11 @@ class Results:
         self.has_comparisons = bool(compared)
         self.manifest = read_manifest(sources["bundle"])
         self.config = self.manifest["provenance"]["config"]
+        self.are_images_aligned = all(each["aligned"] for each in self.config["features"].values())
+        self.scale = in_words(self.cells.scale)
+        self.curve = read_own_csv(sources["curve"]) if sources.get("curve") else pd.DataFrame()
         self.jobs = trace([sources["bundle"]])
+        self.is_prior_set_aside = any(job.get("prior_set_aside") for job in self.jobs)
         self.models: list[str] = list(self.summary["model"].unique())
         self.has_published = bool(self.summary["published"].notna().any())
 

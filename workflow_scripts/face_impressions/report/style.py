@@ -2,6 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+from matplotlib.axes import Axes
+
+from face_impressions.arrays import Array
+
 OURS, PUBLISHED, CEILING, MUTED, FAINT = "#0072b2", "#d55e00", "#222222", "#8a8f98", "#e6e8eb"
 WIDTH = 10
 
@@ -17,3 +22,17 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "text.parse_math": False,  # a trait's name may hold dollar signs
 }
+
+
+def place_on(scale: Array, ratings: Array) -> Array:
+    """(traits, n) ratings as shares of their scales, so that unlike scales can share an axis."""
+    return (ratings - scale[0, :, None]) / np.ptp(scale, axis=0)[:, None]
+
+
+def scale_axis(axes: Axes, scale: Array) -> None:
+    """Label an x axis of `place_on` values."""
+    labels = [f"{tick:g}" for tick in np.linspace(scale[0, 0], scale[1, 0], 3)]
+    axes.set_xticks(
+        [0, 0.5, 1], ["lowest", "", "highest"] if np.ptp(scale, axis=1).any() else labels
+    )
+    axes.set_xlim(-0.03, 1.03)

@@ -43,5 +43,11 @@ class Batch:
             if self.options.keep_crops:
                 from face_impressions.scoring.pictures import write_pictures
 
-                write_pictures(all_rows, predictor.traits, self.options.intervals, self.outputs)
+                write_pictures(
+                    all_rows,
+                    predictor.traits,
+                    predictor.scale,
+                    self.options.intervals,
+                    self.outputs,
+                )
             return summary(row.status for row in all_rows())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from face_impressions.errors import InputError, some_of
-from face_impressions.scoring.listing import list_files
+from face_impressions.listing import list_files
 
 TABLE_SUFFIXES = (".csv", ".parquet")
 # A browser holds the whole page at once.

@@ -15,8 +15,8 @@ from face_impressions.arrays import Array
 from face_impressions.atomic import staged
 from face_impressions.perceived import NOTICE
 from face_impressions.report.rendering import data_url, write_page
-from face_impressions.report.style import FAINT, MUTED, OURS, STYLE
-from face_impressions.scale import SCALE
+from face_impressions.report.style import FAINT, MUTED, OURS, STYLE, place_on, scale_axis
+from face_impressions.scale import in_words
 from face_impressions.scoring.outputs import Outputs
 from face_impressions.scoring.rows import Row, summary
 
@@ -26,7 +26,11 @@ LONGEST_STEM_BYTES = 180
 
 
 def write_pictures(
-    rows: Callable[[], Iterable[Row]], traits: Sequence[str], intervals: bool, outputs: Outputs
+    rows: Callable[[], Iterable[Row]],
+    traits: Sequence[str],
+    scale: Array,
+    intervals: bool,
+    outputs: Outputs,
 ) -> None:
     def profile(row: Row) -> Array:
         """(traits, 3): the score, and the ends of its interval if there is one."""
@@ -39,7 +43,7 @@ def write_pictures(
                 draft.write_bytes(row.crop)
     if outputs.figures:
         with matplotlib.rc_context(STYLE):
-            figure = FaceFigure(traits, intervals)
+            figure = FaceFigure(traits, scale, intervals)
             for name, row in _named(rows()):
                 with staged(outputs.figures / f"{name}_perceived.png", tidy=False) as draft:
                     figure.save(row, profile(row), draft)
@@ -49,7 +53,9 @@ def write_pictures(
             "summary": summary(row.status for row in rows()),
             "traits": traits,
             "intervals": intervals,
-            "profile": profile,
+            "profile": lambda row: np.hstack([profile(row), 100 * place_on(scale, profile(row))]),
+            "scale": in_words(scale),
+            "digits": int(np.ptp(scale, axis=0).min() < 20) + int(np.ptp(scale, axis=0).min() < 2),
             "thumbnail": _thumbnail,
         }
         with staged(outputs.gallery) as draft:
@@ -59,7 +65,8 @@ def write_pictures(
 class FaceFigure:
     """One figure whose data are replaced for each face: laying it out costs more than drawing."""
 
-    def __init__(self, traits: Sequence[str], intervals: bool) -> None:
+    def __init__(self, traits: Sequence[str], scale: Array, intervals: bool) -> None:
+        self._scale = scale
         self._figure = Figure((8, max(4, 1.4 + 0.17 * len(traits))))
         photo, axes = self._figure.subplots(1, 2, width_ratios=[3, 4])
         self._photo, self._rows = photo.imshow(np.zeros((1, 1, 3))), np.arange(len(traits))
@@ -69,7 +76,8 @@ class FaceFigure:
         (self._dots,) = axes.plot([], [], "o", color=OURS, markersize=4, clip_on=False)
         axes.set_yticks(self._rows, [f"perceived {trait}" for trait in traits], size=8)
         label = "Predicted rating, with its 90% interval" if intervals else "Predicted rating"
-        axes.set(xlim=SCALE, ylim=(len(traits) - 0.5, -0.5), xlabel=label)
+        axes.set(ylim=(len(traits) - 0.5, -0.5), xlabel=label)
+        scale_axis(axes, scale)
         axes.grid(color=FAINT)
         self._figure.supxlabel(textwrap.fill(NOTICE, 110), size=8, color=MUTED)
         self._figure.draw_without_rendering()
@@ -79,6 +87,7 @@ class FaceFigure:
         lines = [f"{row.file[-120:]}, face {row.face}", f"{row.status} {row.reason}"]
         self._caption.set_text("\n".join(textwrap.fill(line, 40) for line in lines))
         self._photo.set_data(Image.open(io.BytesIO(row.crop)))
+        profile = place_on(self._scale, profile)
         self._dots.set_data(profile[:, 0], self._rows)
         self._ranges.set_segments(
             [[(low, y), (high, y)] for y, (_, low, high) in enumerate(profile)]

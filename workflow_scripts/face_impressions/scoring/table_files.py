@@ -27,9 +27,7 @@ def write_blocks(blocks: Iterator[pd.DataFrame], path: Path | None) -> None:
             return
         with draft.open("w", encoding="utf-8", newline="") if draft else nullcontext() as file:
             for number, block in enumerate(blocks):
-                scores = block.columns[block.columns.str.startswith("perceived_")]
-                rounded = block.round(dict.fromkeys(scores, 2))
-                write_csv(rounded, file or sys.stdout, header=not number)
+                write_csv(block, file or sys.stdout, "%.4f", header=not number)
 
 
 def _blocks(rows: Iterator[Row], columns: list[str]) -> Iterator[pd.DataFrame]:

@@ -5,10 +5,10 @@ from typing import Any
 
 from face_impressions.perceived import NOTICE, column_name
 
-HEADER = ("column", "0 means", "100 means", "r", "R² (95% interval)", "null", "ceiling", "MAE")
+HEADER = ("column", "low means", "high means", "r", "R² (95% interval)", "null", "ceiling", "MAE")
 LEGEND = (
     "Cross-validated on the training faces. The null predicts their mean. The ceiling is the R² of "
-    "a perfect model against so few raters. MAE is in points of 0–100."
+    "a perfect model against so few raters. MAE is in points of the scale."
 )
 
 

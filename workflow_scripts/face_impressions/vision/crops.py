@@ -24,6 +24,17 @@ class Crop:
     doubts: list[str]
 
 
+def crops_of(source: ImageSource, ample_pixels: int, aligned: bool) -> list[Crop]:
+    """For a backbone that gains nothing from over `ample_pixels` a side."""
+    if aligned:
+        return [central_crop(source, ample_pixels)]
+    return face_crops(source, ample_pixels // 2)
+
+
+def largest(crops: list[Crop]) -> Crop:
+    return max(crops, key=lambda crop: crop.box[2] - crop.box[0])
+
+
 def face_crops(source: ImageSource, size: int) -> list[Crop]:
     """Each face from left to right, level and framed as in training."""
     image, (width, height) = read_image(source, SEARCH_PIXELS)

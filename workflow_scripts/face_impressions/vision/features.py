@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from face_impressions.arrays import Arrays
 from face_impressions.errors import InputError
@@ -14,15 +15,17 @@ from face_impressions.int8 import has_int8
 from face_impressions.parts import TOKENS
 from face_impressions.vision.checkpoint import Checkpoint
 from face_impressions.vision.hardware import best_device, precision_on
-from face_impressions.vision.images import ImageSource, ample_pixels, square_pixels
+from face_impressions.vision.images import ImageSource, ample_pixels, read_image, square_pixels
 from face_impressions.vision.pooling import layer_pools
 from face_impressions.vision.transformer import VisionTransformer
+
+CLOSE_UP_POOLS = ("whole", "centre")
 
 
 class FeatureExtractor:
     """Features in named parts, each (images, dimensions): `pooled` and the layer pools.
 
-    On request there is also `tokens`, (images, tokens, width).
+    On request there are also two pools of a close-up, and `tokens`, (images, tokens, width).
     """
 
     def __init__(self, backbone: Path, settings: Mapping[str, Any], batch_size: int = 0) -> None:
@@ -30,7 +33,8 @@ class FeatureExtractor:
         self._precision_name = name = settings["precision"]
         self.precision = precision_on(self.device, name)
         self.size, self.crop = settings["image_size"], settings["crop"]
-        self.ample_pixels = ample_pixels(self.size, self.crop)
+        self._close_up = settings.get("close_up")
+        self.ample_pixels = ample_pixels(self.size, min(self.crop, self._close_up or 1))
         self._keeps_tokens = settings.get("tokens", False)
         self.batch_size = batch_size or (4 if self.device.type == "cpu" else 16)
         checkpoint = Checkpoint(backbone, self.device)
@@ -65,16 +69,21 @@ class FeatureExtractor:
 
     @torch.inference_mode()
     def extract(self, images: Sequence[ImageSource]) -> Arrays:
-        family = self.family
-        squares = [square_pixels(image, self.size, self.crop, family.resample) for image in images]
-        pixels = torch.from_numpy(np.stack(squares)).to(self.device) / 255
-        pixels = (pixels - pixels.new_tensor(family.pixel_mean)) / pixels.new_tensor(
-            family.pixel_sd
-        )
-        pooled, patches, tokens = self.network(pixels, self.blocks)
+        decoded = [read_image(image, self.ample_pixels)[0] for image in images]
+        pooled, patches, tokens = self.network(self._pixels(decoded, self.crop), self.blocks)
         parts = {"pooled": pooled, **layer_pools(patches)}
         if self._keeps_tokens:
             parts[TOKENS] = tokens.half()
+        if self._close_up and self.blocks:
+            _, patches, _ = self.network(self._pixels(decoded, self._close_up), self.blocks)
+            pools = layer_pools(patches)
+            parts |= {f"close_{name}": pools[name] for name in CLOSE_UP_POOLS}
         if not all(part.isfinite().all() for part in parts.values()):
             raise InputError(f"{self.backbone}: the backbone's output is not finite")
         return {name: part.cpu().numpy() for name, part in parts.items()}
+
+    def _pixels(self, images: Sequence[ImageSource], crop: float) -> Tensor:
+        family = self.family
+        squares = [square_pixels(image, self.size, crop, family.resample) for image in images]
+        pixels = torch.from_numpy(np.stack(squares)).to(self.device) / 255
+        return (pixels - pixels.new_tensor(family.pixel_mean)) / pixels.new_tensor(family.pixel_sd)

@@ -10,7 +10,7 @@ from pathlib import Path
 from face_impressions.bundle import BUILT_IN, MANIFEST
 from face_impressions.digests import file_digest, file_stamp, value_digest
 from face_impressions.errors import InputError
-from face_impressions.scoring.listing import list_files
+from face_impressions.listing import list_files
 from face_impressions.workflow.download import VALIDATION_FILES
 from face_impressions.workflow.fingerprints import content_digests
 from face_impressions.workflow.study import DIGEST_CACHE, Study

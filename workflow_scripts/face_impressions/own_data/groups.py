@@ -1,0 +1,73 @@
+"""Photos that must share a fold: those of one person, and copies of one image."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from face_impressions.arrays import Array
+from face_impressions.errors import InputError
+from face_impressions.own_data.matching import match_labels
+from face_impressions.own_data.ratings import face_rows
+from face_impressions.ratings.tables import MISSING, read_table
+
+# The r between two thumbnails' edges. Copies that were resized or recompressed lie above it, and
+# different people in one studio far below.
+DUPLICATE_R = 0.93
+ROWS_AT_ONCE = 1_000
+
+Pairs = list[tuple[int, int]]
+
+
+def same_person(
+    ratings: pd.DataFrame, stimuli: Sequence[str], settings: Mapping[str, Any]
+) -> Pairs:
+    """From `identity_column`, in the table of `identities` if there is one."""
+    if not (column := settings["identity_column"]):
+        return []
+    path = Path(settings["identities"] or settings["ratings"])
+    table = read_table(path, [column]) if settings["identities"] else ratings
+    others = table.columns.drop(column, errors="ignore")
+    stimulus = settings["stimulus_column"]
+    if settings["identities"] and len(others):
+        stimulus = max(
+            others, key=lambda name: len(match_labels(table[str(name)].unique(), stimuli))
+        )
+    if column not in table or stimulus not in table:
+        raise InputError(f"{path}: it needs a column of photos beside the column {column!r}")
+    pairs = table[[stimulus, column]].drop_duplicates().astype(str)
+    faces, people = face_rows(pd.Index(pairs[stimulus]), stimuli, path), pairs[column].str.lower()
+    if (faces < 0).all():
+        raise InputError(f"{path}: none of its columns names the photos")
+    known = (faces >= 0) & ~people.isin(MISSING).to_numpy()
+    first = pd.Series(faces[known]).groupby(people[known].to_numpy()).transform("first")
+    return [(one, other) for one, other in zip(first, faces[known], strict=True) if one != other]
+
+
+def duplicates(thumbnails: Array) -> Pairs:
+    """Each image that copies an earlier one or its mirror image, with the first such."""
+    edges, mirrored = _edges(thumbnails), _edges(thumbnails[:, :, ::-1])
+    pairs: Pairs = []
+    for start in range(0, len(edges), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        alike = np.maximum(edges[rows] @ edges.T, mirrored[rows] @ edges.T) > DUPLICATE_R
+        later, earlier = np.nonzero(np.tril(alike, start - 1))
+        pairs += zip(earlier.tolist(), (later + start).tolist(), strict=True)
+    return pairs
+
+
+def group_numbers(pairs: Pairs, faces: int) -> Array:
+    ends = np.array(pairs, dtype=int).reshape(-1, 2).T
+    links = coo_array((np.ones(len(pairs)), (ends[0], ends[1])), (faces, faces))
+    return connected_components(links, directed=False)[1]
+
+
+def _edges(thumbnails: Array) -> Array:
+    """Unit vectors. All aligned faces share their broad shading, so it is left out."""
+    steps = [np.diff(thumbnails.astype(np.float32), axis=axis) for axis in (1, 2)]
+    flat = np.hstack([each.reshape(len(thumbnails), -1) for each in steps])
+    return flat / np.linalg.norm(flat, axis=1, keepdims=True).clip(min=1e-6)

@@ -1,0 +1,19 @@
+"""Cells on disk: for the learners, and as tables for people."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from face_impressions.ratings.cells import Cells
+from face_impressions.spreadsheet import write_csv
+
+
+def write_cells(cells: Cells, outputs: Mapping[str, Path]) -> None:
+    cells.save(outputs["cells"])
+    index = pd.MultiIndex.from_product([cells.stimuli, cells.traits], names=["stimulus", "trait"])
+    columns = {name: getattr(cells, name).ravel() for name in ("mean", "sd", "count")}
+    write_csv(pd.DataFrame(columns, index).reset_index(), outputs["table"])
+    write_csv(
+        pd.DataFrame({"trait": cells.traits, "ceiling_r2": cells.ceiling}), outputs["ceilings"]
+    )
