@@ -4,13 +4,15 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import detectors, fine_tune, framing, photos, study
+from benchmarks import detectors, fine_tune, framing, large_study, photos, study
 
 DEFAULT = ["photos", "memory", "study"]
 
 parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
 parser.add_argument(
-    "parts", nargs="*", help=f"{', '.join(DEFAULT)} (the default), fine-tune, framing, detectors"
+    "parts",
+    nargs="*",
+    help=f"{', '.join(DEFAULT)} (the default), fine-tune, large-study, framing, detectors",
 )
 parser.add_argument("--whole-grid", action="store_true", help="train every configuration")
 options = parser.parse_args()
@@ -27,6 +29,7 @@ PARTS = {
     "memory": photos.memory,
     "study": whole_study,
     "fine-tune": fine_tune.fine_tune,
+    "large-study": large_study.large_study,
     "framing": lambda _: framing.framing(),
     "detectors": lambda _: detectors.detectors(),
 }

@@ -61,7 +61,7 @@ def test_parquet_and_the_library_agree_with_csv(finished, predict, monkeypatch):
     library = predictor.predict("photos", aligned=True, intervals=True, embeddings=True)
     pd.testing.assert_frame_equal(parquet, library)
     numbers = "perceived|embedding"
-    np.testing.assert_allclose(csv.filter(regex=numbers), library.filter(regex=numbers), atol=0.006)
+    np.testing.assert_allclose(csv.filter(regex=numbers), library.filter(regex=numbers), atol=1e-4)
     scored = library.query("status == 'ok'")
     assert scored.perceived_warm.between(
         scored.perceived_warm_low, scored.perceived_warm_high

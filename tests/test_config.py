@@ -25,6 +25,8 @@ def heads(**changes):
         (heads(standardise=False), "models.heads: .*components: null"),
         ({"ensemble": {"top_k": 0}}, "ensemble.top_k: .*not 0"),
         ({"ensemble": {"members": ["ridg"]}}, "ensemble.members: 'ridg' is not one of"),
+        ({"ensemble": {"shares": {"built_in": 1}}}, "ensemble.shares: 'built_in' is not one of"),
+        ({"models": {"x": {"features": "dinov2-base", "learner": "fine_tune"}}}, "`tokens: true`"),
         ({"splits": {"folds": "ten"}}, "splits.folds: .*not 'ten'"),
         ({"features": {"siglip2-base": {"revision": "main"}}}, "features.siglip2-base.revision"),
         ({"results": "a{b}"}, "results: .*braces"),
@@ -51,6 +53,9 @@ def test_spelling_and_order_do_not_matter(default_config):
 def test_a_new_branch_has_the_defaults_that_config_yaml_shows(default_config):
     config = validated(default_config)
     features, grid = config.features["siglip2-base"], config.models["heads"].grid
-    assert features == Features(backbone=features.backbone, revision=features.revision)
-    assert config.models["ridge"] == KernelRidge(features="siglip2-base", learner="kernel_ridge")
+    assert features == Features(**features.model_dump(include={"backbone", "revision", "close_up"}))
+    chosen = {"features", "learner", "logit", "across_traits"}
+    assert config.models["ridge"] == KernelRidge(
+        **config.models["ridge"].model_dump(include=chosen)
+    )
     assert config.models["heads"] == Mlp(features="siglip2-base", learner="mlp", grid=grid)

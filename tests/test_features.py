@@ -78,6 +78,12 @@ def test_layer_pools_are_area_means_of_normalised_tokens(side):
         np.testing.assert_allclose(ours[name][0], pooled.ravel(), atol=1e-4)
 
 
+def test_a_close_up_is_the_pools_of_a_tighter_crop():
+    both, tight = extract(TINY_BACKBONE, close_up=0.5), extract(TINY_BACKBONE, crop=0.5)
+    np.testing.assert_array_equal(both["close_centre"], tight["centre"])
+    np.testing.assert_array_equal(both["grid"], extract(TINY_BACKBONE)["grid"])
+
+
 def test_a_face_has_the_same_features_alone_and_in_a_batch():
     alone, together = (extract(TINY_BACKBONE, photos) for photos in (PHOTOS[2:3], PHOTOS))
     np.testing.assert_allclose(alone["grid"][0], together["grid"][2], atol=1e-5)

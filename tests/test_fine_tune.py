@@ -1,5 +1,7 @@
 """The fine-tune against `transformers` and PyTorch's own optimiser and schedule."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -13,6 +15,7 @@ from face_impressions.learners.fine_tune import Network, fine_tune, train
 from face_impressions.learners.mlp import Draws
 from face_impressions.learners.snapshots import Snapshots
 from face_impressions.ratings.splits import Split
+from face_impressions.scale import per_trait
 from face_impressions.vision.checkpoint import Checkpoint
 from face_impressions.vision.last_block import LastBlock
 from face_impressions.vision.transformer import VisionTransformer
@@ -24,6 +27,7 @@ RECIPE = RECIPE.model_dump() | {"part": "primary", "block_learning_rate": 1e-3}
 PIXELS = torch.randn(30, 32, 32, 3, generator=torch.Generator().manual_seed(0))
 TARGETS = PIXELS[:, :8, :8].mean(dim=(1, 2)).numpy() * 5
 SPLIT = Split(np.arange(20), np.arange(20, 26), np.arange(26, 30))
+CELLS = SimpleNamespace(mean=TARGETS, scale=per_trait((-3, 3), 3))
 CPU = torch.device("cpu")
 
 
@@ -100,7 +104,7 @@ def test_a_whole_run_equals_the_plain_loops(backbone):
 def test_a_killed_run_resumes_to_the_same_result(backbone, monkeypatch, caplog):
     def run(name, identity="job"):
         saved = Snapshots(backbone / name, identity)
-        return fine_tune(*block_and_tokens(backbone), 100 * TARGETS, SPLIT, RECIPE, saved).test
+        return fine_tune(*block_and_tokens(backbone), CELLS, SPLIT, RECIPE, saved).test
 
     monkeypatch.setattr(snapshots, "WORK_PER_SAVE", 0)
     unbroken, backward, steps = run("a"), Network.backward, iter(range(7))

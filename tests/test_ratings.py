@@ -92,13 +92,18 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, saved):
         ({"means": "stimulus,warm,Warm\n2,1,1\n"}, "'warm' appears twice"),
         ({"means": "stimulus,a-b,a b\n2,1,1\n"}, "differ only in punctuation"),
         ({"means": "stimulus,warm\n"}, "means.csv: there are no rows"),
-        ({"means": "stimulus,warm\n" + "1,1\n" * 5001}, "at most 5,000"),
-        ({"encoding": "utf-16"}, "trials.csv: not UTF-8"),
+        ({"means": "stimulus,warm\n" + "1,1\n" * 20_001}, "at most 20,000"),
     ],
 )
 def test_a_bad_table_is_named_with_its_cause(tmp_path, files, message):
     with pytest.raises(InputError, match=message):
         summarise(tmp_path, **files)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_encodings(tmp_path, encoding):
+    texts = (text.replace("warm", "agréable") for text in (TRIALS, MEANS))
+    assert summarise(tmp_path, *texts, encoding).traits == ["agréable"]
 
 
 def test_an_archive_past_the_limit_is_refused_unopened(tmp_path, monkeypatch):
@@ -122,9 +127,13 @@ def test_no_cell_swamps_the_loss():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_splits_partition_the_faces(seed):
-    faces, folds = np.random.default_rng(seed).integers([40, 2], [500, 12])
-    splits = make_splits(faces, folds, seed)
+    rng = np.random.default_rng(seed)
+    faces, folds = rng.integers([80, 2], [500, 12])
+    groups = np.unique(rng.integers(0, faces, faces), return_inverse=True)[1]
+    splits = make_splits(groups, folds, seed)
     for split in splits.values():
+        assert not set(groups[split.test]) & set(groups[split.seen])
+        assert not set(groups[split.val]) & set(groups[split.train])
         assert sorted([*split.train, *split.val, *split.test]) == list(range(faces))
     tested = np.concatenate([splits[f"fold_{fold}"].test for fold in range(folds)])
     assert sorted(tested) == list(range(faces))
@@ -132,4 +141,4 @@ def test_splits_partition_the_faces(seed):
 
 def test_too_few_faces_are_refused():
     with pytest.raises(InputError, match="10 folds need 30 faces; there are 29"):
-        make_splits(29, 10, 0)
+        make_splits(np.arange(29), 10, 0)

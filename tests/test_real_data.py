@@ -11,7 +11,7 @@ from face_impressions.arrays import read_arrays
 from face_impressions.digests import file_digest
 from face_impressions.workflow.dataset import OMI_CHECKSUMS
 from face_impressions.workflow.download import read_checksums
-from toy import SHARED, ToyStudy
+from toy import SHARED, ToyStudy, impressions
 
 OMI = SHARED / "data/omi"
 pytestmark = pytest.mark.skipif(not OMI.is_dir(), reason="the real data is not here")
@@ -33,6 +33,7 @@ def results(tmp_path_factory):
     config = {
         "results": "results",
         "data": {"folders": [str(OMI)]},
+        "jobs": {"feature_chunks": 2},
         "london": {"folders": [str(SHARED / "data/london")]},
         "models": {"heads": {"grid": grid}},
     }
@@ -65,7 +66,7 @@ def test_every_trait_is_ahead_of_its_published_score_and_under_its_ceiling(resul
 def test_the_accuracy_targets_hold(results):
     summary = pd.read_csv(results / "scores/summary.csv").query("statistic == 'mean'")
     score = summary.set_index(["protocol", "metric", "model"])["value"].sort_index()
-    assert score["cv", "r2", "ensemble"] >= max(0.805, score["cv", "r2"].max() - 0.002)
+    assert score["cv", "r2", "ensemble"] >= max(0.815, score["cv", "r2"].max() - 0.002)
     assert score["primary", "r", "ensemble"] >= 0.885
 
 
@@ -86,10 +87,10 @@ def test_the_intervals_cover_nine_in_ten_held_out_means(results):
 def test_the_report_shows_the_check_on_real_photos(results):
     agreement = pd.read_csv(results / "london/agreement.csv").query("group == 'within sex'")
     assert agreement.faces.tolist() == [102, 100]
-    assert (agreement.r > [0.65, 0.83]).all()
+    assert (agreement.r > [0.70, 0.83]).all()
     page = (results / "report/index.html").read_text()
     assert "perceived age, east asian" in page
-    assert page.count("<img") == 7
+    assert page.count("<img") == 8
 
 
 def test_the_built_in_model_holds_on_its_test_faces(built_in):
@@ -101,3 +102,20 @@ def test_the_built_in_model_holds_on_its_test_faces(built_in):
     assert r2_score(means, predicted) > 0.78
     assert 0.87 < ((low <= means) & (means <= high)).mean(axis=None) < 0.93
     assert (table.status == "ok").mean() > 0.95
+
+
+def test_a_small_study_of_london_borrows_strength(tmp_path):
+    london = SHARED / "data/london"
+    files = "--images", london / "neutral_front", "--ratings", london / "london_faces_ratings.csv"
+    said = impressions("init", tmp_path, *files, "--trait", "attractive")
+    assert "perceived_attractive: scale 1 to 7" in said
+    impressions("run", tmp_path, "--config", "jobs={feature_chunks: 2}")
+    summary = pd.read_csv(tmp_path / "results/scores/summary.csv", index_col="model")
+    r = summary.query("protocol == 'cv' and statistic == 'mean' and metric == 'r'")
+    assert r.value["ensemble"] > 0.7
+    assert (r.lead_high[["own_alone", "omi_alone"]] > 0).all()
+    test = pd.read_csv(tmp_path / "results/splits.csv").query("primary == 'test'").stimulus
+    photos = [london / f"neutral_front/{name}.jpg" for name in test]
+    expected = read_arrays(tmp_path / "results/ensemble/predictions.safetensors")
+    predicted = scores(Predictor.load(tmp_path / "results/bundle"), photos)
+    np.testing.assert_allclose(predicted, expected["primary/ensemble"], atol=0.01)

@@ -12,7 +12,8 @@ GRID = CONFIG["models"]["heads"]["grid"][0]
 REPORT = {"write_report": 1}
 ENSEMBLE = {"build_ensemble": 1, "score_models": 1, "export_bundle": 1, **REPORT}
 HEADS = {"train_heads": 2, **ENSEMBLE}
-LEARNERS = {"fit_kernel_ridge": 1, "prepare_head_inputs": 1, **HEADS}
+RIDGE = {"fit_kernel_ridge": 1, "draw_learning_curve": 1}
+LEARNERS = {**RIDGE, "prepare_head_inputs": 1, **HEADS}
 STATISTICS = {"summarise_ratings": 1, "make_splits": 1, "weigh_cells": 1, **LEARNERS}
 ONE_CHUNK = {"extract_features": 1, "gather_features": 1, **LEARNERS}
 ALL_CHUNKS = ONE_CHUNK | {"extract_features": 2}
@@ -42,7 +43,7 @@ def test_nothing_reruns_for_what_changes_nothing(rerun):
         ({"ensemble": {"top_k": 1}}, ENSEMBLE),
         ({"weighting": {"sd_floor": 0.5}}, {"weigh_cells": 1, **HEADS}),
         ({"models": {"heads": {"weighted": False}}}, HEADS),
-        ({"models": {"ridge": {"gamma": 0.5}}}, {"fit_kernel_ridge": 1, **ENSEMBLE}),
+        ({"models": {"ridge": {"gamma": 0.5}}}, RIDGE | ENSEMBLE),
         ({"features": {"tiny": {"image_size": 48}}}, {"choose_precision": 1, **ALL_CHUNKS}),
     ],
 )
@@ -88,7 +89,7 @@ def test_a_backbone_change_reruns_its_branch_alone(rerun):
     shutil.copytree(rerun.folder / "backbone", rerun.folder / "other")
     other = CONFIG["features"]["tiny"] | {"backbone": "other"}
     rerun.configure(features={"other": other}, models={"ridge": {"features": "other"}})
-    branch = {"extract_features": 2, "gather_features": 1, "fit_kernel_ridge": 1, **ENSEMBLE}
+    branch = {"extract_features": 2, "gather_features": 1, **RIDGE, **ENSEMBLE}
     assert rerun.planned() == {"choose_precision": 1, **branch}
     rerun.configure()
     with (rerun.folder / "backbone/config.json").open("a") as file:

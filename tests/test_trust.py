@@ -16,7 +16,9 @@ def test_intervals_cover_nine_in_ten_where_errors_are_small_and_where_large(seed
     rng = np.random.default_rng(seed)
     predicted = rng.uniform(20, 80, (6000, 8))
     observed = predicted + rng.laplace(size=predicted.shape) * predicted / 30
-    low, high = interval_ends(predicted[1000:], fit_intervals(predicted[:1000], observed[:1000]))
+    low, high = interval_ends(
+        predicted[1000:], fit_intervals(predicted[:1000], observed[:1000]), (0, 100)
+    )
     inside = (low <= observed[1000:]) & (observed[1000:] <= high)
     for part in (predicted[1000:] < 35, predicted[1000:] > 65):
         assert inside[part].mean() == pytest.approx(0.9, abs=0.025)

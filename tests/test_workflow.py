@@ -68,7 +68,7 @@ def test_the_report_is_self_contained_and_users_text_stays_text(finished):
     assert all(
         link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="(.{9})', page)
     )
-    assert page.count("<img") == 6
+    assert page.count("<img") == 7
     assert "perceived &lt;b&gt;$cool$" in page
     assert "<i>data" not in page
     assert "No published score is shown" in page

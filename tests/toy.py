@@ -96,6 +96,12 @@ def finish(process, succeeds):
     return output
 
 
+def impressions(*arguments):
+    command = [Path(sys.executable).with_name("impressions"), *arguments]
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return finish(subprocess.Popen(command, **output), succeeds=True)
+
+
 def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
