@@ -28,7 +28,7 @@ def crops_of(source: ImageSource, ample_pixels: int, aligned: bool) -> list[Crop
     """For a backbone that gains nothing from over `ample_pixels` a side."""
     if aligned:
         return [central_crop(source, ample_pixels)]
-    return face_crops(source, ample_pixels // 2)
+    return face_crops(source, ample_pixels // 3)
 
 
 def largest(crops: list[Crop]) -> Crop:

@@ -24,6 +24,8 @@ TILE_OVERLAP = 0.15
 PORTRAIT_VIEW = 0.35
 # Logits of the mesh: below the first it is no face, and below the second it may lie on its side.
 CONFIRMED, SURELY_UPRIGHT = 5.0, 15.0
+# How far two views may differ, as a share of their side.
+SETTLED, ALIKE = 0.03, 0.3
 # The mesh's landmarks give a frame this much wider than that of OMI's images.
 MESH_BIAS = 1.013
 
@@ -82,7 +84,7 @@ def _confirmed(photo: Pyramid, windows: list[Frame], known: list[Mesh]) -> list[
     found = list(known)
     refused: list[Frame] = []
     for _, view in sorted(proposals, key=lambda proposal: -proposal[0]):
-        if _is_known(view, found) or any(_nearly_equal(view, other) for other in refused):
+        if _is_known(view, found) or any(_nearly_equal(view, other, ALIKE) for other in refused):
             continue
         face = _settled(photo, view)
         if face.confidence < SURELY_UPRIGHT:
@@ -97,11 +99,11 @@ def _confirmed(photo: Pyramid, windows: list[Frame], known: list[Mesh]) -> list[
 
 
 def _settled(photo: Pyramid, view: Frame) -> Mesh:
-    """Look again through each answer's own view, so that the first guess no longer matters."""
+    """Look again through each answer's own view, until the first guess no longer matters."""
     face = mesh(photo, view)
     for _ in range(2):
-        if face.confidence > 0:
-            face = mesh(photo, face.view())
+        if face.confidence > 0 and not _nearly_equal(face.view(), view, SETTLED):
+            face = mesh(photo, view := face.view())
     return face
 
 
@@ -110,8 +112,8 @@ def _is_known(view: Frame, found: list[Mesh]) -> bool:
     return any(abs(view.centre - other.centre) < 0.25 * other.side for other in views)
 
 
-def _nearly_equal(view: Frame, other: Frame) -> bool:
-    return abs(view.centre - other.centre) + abs(view.edge - other.edge) < 0.3 * other.side
+def _nearly_equal(view: Frame, other: Frame, share: float) -> bool:
+    return abs(view.centre - other.centre) + abs(view.edge - other.edge) < share * other.side
 
 
 def _face(face: Mesh, width: int, height: int) -> Face:

@@ -60,7 +60,7 @@ class Pyramid:
 
     def crop(self, frame: Frame, size: int) -> Image.Image:
         """A faithful (size, size) view. Beyond the photo, its edges continue as a blur."""
-        image, local = self._level(frame, 2 * size)
+        image, local = self._level(frame, size)
         native = max(size, math.ceil(local.side))
         crop = _warped(image, local, native, Image.Resampling.BICUBIC)
         left, top, right, bottom = bounds(frame.points(CORNERS))

@@ -15,6 +15,7 @@ from face_impressions.dense import FULL, FrozenLinear, Precision
 from face_impressions.errors import InputError
 from face_impressions.int8 import Int8Linear
 from face_impressions.vision.checkpoint import GATED_MLP, Checkpoint
+from face_impressions.vision.last_block import LastBlock
 
 
 class Norm:
@@ -78,30 +79,6 @@ class Block:
         return tokens.add_(self.mlp_out(hidden))
 
 
-class AttentionPool:
-    """SigLIP's pooled output: one learned query attends to the patches."""
-
-    def __init__(self, checkpoint: Checkpoint, precision: Precision, rows: int) -> None:
-        weights = checkpoint.tensor("head.attention.in_proj_weight").chunk(3)
-        biases = checkpoint.tensor("head.attention.in_proj_bias").chunk(3)
-        self.query = functional.linear(checkpoint.tensor("head.probe"), weights[0], biases[0])
-        self.key, self.value = (
-            FrozenLinear(weights[i], biases[i], precision, rows) for i in (1, 2)
-        )
-        self.out, self.mlp_in, self.mlp_out = (
-            FrozenLinear(*checkpoint.layer(f"head.{name}"), FULL, 1)
-            for name in ("attention.out_proj", "mlp.fc1", "mlp.fc2")
-        )
-        self.norm = Norm(checkpoint, "head.layernorm")
-        self.heads, self.gelu = checkpoint.heads, checkpoint.gelu
-
-    def __call__(self, tokens: Tensor) -> Tensor:
-        query = self.query.expand(len(tokens), -1, -1)
-        key, value = self.key(tokens).float(), self.value(tokens).float()
-        pooled = self.out(attend(query, key, value, self.heads))[:, 0]
-        return pooled + self.mlp_out(self.mlp_in(self.norm(pooled), self.gelu))
-
-
 class VisionTransformer:
     def __init__(
         self, checkpoint: Checkpoint, image_size: int, precision: Precision, batch_size: int
@@ -118,12 +95,12 @@ class VisionTransformer:
         self.embed = FrozenLinear(weight.flatten(1), bias, FULL, rows)
         positions = checkpoint.tensor(checkpoint.family.names["positions"]).flatten(0, -2)
         self.class_token: Tensor | None = None
-        self.pool: AttentionPool | None = None
+        self.pool: LastBlock | None = None
         if "embeddings.cls_token" in checkpoint:
             self.class_token = checkpoint.tensor("embeddings.cls_token") + positions[0]
             positions = positions[1:]
         else:
-            self.pool = AttentionPool(checkpoint, precision, rows)
+            self.pool = LastBlock.pretrained(checkpoint)
         self.positions = _resized_positions(positions, self.side)
         self.blocks = [
             Block(checkpoint, index, precision, rows) for index in range(checkpoint.depth)
@@ -149,7 +126,7 @@ class VisionTransformer:
             if index in keep:
                 kept.append(tokens[:, -(self.side**2) :])
         if self.pool:
-            return self.pool(self.final_norm(tokens)), kept, tokens
+            return self.pool(tokens), kept, tokens
         return self.final_norm(tokens[:, 0]), kept, before
 
 
