@@ -26,7 +26,7 @@ def predict(photos: Path, *options: object) -> tuple[float, float]:
 
 def speed(scratch: Path) -> None:
     portraits = write_photos(scratch / "portraits", 300, 500, (800, 1000))
-    large = write_photos(scratch / "large", 150, 1800, (3000, 4000))
+    large = write_photos(scratch / "large", 100, 1800, (3000, 4000))
     print("Scoring photos, start-up included")
     for label, run in (
         ("--help", lambda: cost(IMPRESSIONS, "--help")),
@@ -35,10 +35,18 @@ def speed(scratch: Path) -> None:
         print(f"  {label:22}{statistics.median(run()[0] for _ in range(5)):6.2f} s")
     (features,) = read_manifest(BUILT_IN)["features"].values()
     plain = (sys.executable, "-m", "benchmarks.plain_features", backbone_folder(BUILT_IN, features))
+    fewer = write_photos(scratch / "fewer", 100, 500, (800, 1000))
+
+    def older_cpu(instructions: str) -> tuple[float, float]:
+        program = sys.executable, "-m", "benchmarks.older_cpu"
+        return cost("env", f"ONEDNN_MAX_CPU_ISA={instructions}", *program, "predict", fewer)
+
     for label, count, (seconds, memory) in (
         ("portraits", 300, predict(portraits)),
-        ("plain, with no finder", 300, cost(*plain, portraits, [-1], scratch / "plain")),
-        ("12-megapixel JPEGs", 150, predict(large)),
+        ("plain, with no finder", 100, cost(*plain, fewer, [-1], scratch / "plain")),
+        ("without bfloat16", 100, older_cpu("AVX512_CORE_VNNI")),
+        ("with AVX2 alone", 100, older_cpu("AVX2")),
+        ("12-megapixel JPEGs", 100, predict(large)),
     ):
         print(f"  {label:22}{count / seconds:6.1f} a second   {memory:.2f} GB", flush=True)
 

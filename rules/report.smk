@@ -44,6 +44,6 @@ rule write_built_in:
         mem_mb=3000,
         runtime=10,
     params:
-        task=study.task("write_built_in"),
+        task=study.task("write_built_in", rater_groups=AUDIT.rater_groups),
     script:
         "../workflow_scripts/write_built_in.py"

@@ -1,5 +1,8 @@
 """Our forward pass and preprocessing, against `transformers`."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -123,6 +126,11 @@ def test_int8_survives_outlier_channels_and_ignores_the_batch(monkeypatch, nativ
     )
     assert 0 < (layer(inputs, gelu) - exact).norm() < 0.02 * exact.norm()
     torch.testing.assert_close(layer(inputs[1:2], gelu), layer(inputs, gelu)[1:2])
+
+
+def test_a_processor_whose_integer_sums_overflow_is_not_trusted_with_them():
+    code = "import torch, face_impressions.int8 as m; assert not m.has_int8(torch.device('cpu'))"
+    subprocess.run([sys.executable, "-c", code], env={"ONEDNN_MAX_CPU_ISA": "AVX2"}, check=True)
 
 
 def test_int8_features_stay_close_to_float32():

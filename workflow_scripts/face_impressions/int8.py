@@ -17,11 +17,25 @@ from face_impressions.dense import ONEDNN, linear
 GROUP, LARGEST, ZERO = 16, 127, 128
 
 
+@cache
 def has_int8(device: torch.device) -> bool:
-    """Without VNNI, a processor's integer sums can overflow; it multiplies in float32 instead."""
-    capabilities = torch.cpu.get_capabilities()
-    vnni = any(capabilities.get(name) for name in ("avx512_vnni", "avx_vnni"))
-    return ONEDNN and device.type == "cpu" and vnni
+    """Whether integer products are exact. Without VNNI instructions, their sums overflow."""
+    if not (ONEDNN and device.type == "cpu"):
+        return False
+    size, unit = 64, torch.ones(64)
+    weight = torch.full((size, size), LARGEST, dtype=torch.int8)
+    packed = torch.ops.onednn.qlinear_prepack(weight, [size, size])
+    highest = torch.full((size, size), ZERO + LARGEST, dtype=torch.uint8)
+    return bool((_native(highest, 1.0, packed, unit, None, "") == size * LARGEST**2).all())
+
+
+def _native(
+    levels: Tensor, step: float, packed: Tensor, steps: Tensor, bias: Tensor | None, gelu: str
+) -> Tensor:
+    weights = packed, steps, torch.zeros(len(steps), dtype=torch.long), bias
+    return torch.ops.onednn.qlinear_pointwise(
+        levels, step, ZERO, *weights, 1.0, 0, torch.float32, "gelu" if gelu else "none", [], gelu
+    )
 
 
 def _quantised(inputs: Tensor, by_token: bool) -> tuple[Tensor, Tensor]:
@@ -43,7 +57,6 @@ class Int8Linear:
         if self._is_native:
             shape = [rows, weight.shape[1]]
             self._weight = torch.ops.onednn.qlinear_prepack(self._weight.to(torch.int8), shape)
-            self._zeros = torch.zeros(len(weight), dtype=torch.long)
 
     def __call__(self, inputs: Tensor, gelu: str = "") -> Tensor:
         """There is no `gelu` for a layer that goes `by_token`."""
@@ -56,11 +69,7 @@ class Int8Linear:
 
     def _product(self, levels: Tensor, step: float, bias: Tensor | None, gelu: str) -> Tensor:
         if self._is_native:
-            weights = self._weight, self._steps, self._zeros, bias
-            activation = "gelu" if gelu else "none"
-            return torch.ops.onednn.qlinear_pointwise(
-                levels, step, ZERO, *weights, 1.0, 0, torch.float32, activation, [], gelu
-            )
+            return _native(levels, step, self._weight, self._steps, bias, gelu)
         outputs = linear(levels.float() - ZERO, self._weight) * (step * self._steps)
         outputs = outputs if bias is None else outputs + bias
         return functional.gelu(outputs, approximate=gelu) if gelu else outputs

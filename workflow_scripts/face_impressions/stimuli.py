@@ -11,7 +11,7 @@ SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", "
 SUFFIXES |= {".avif", ".heic", ".heif"}
 
 
-def images_by_stimulus(files: Iterable[Path], folder: Path) -> dict[str, Path]:
+def images_by_stimulus(files: Iterable[Path], folder: Path, limit: int = MAX_FACES) -> dict[str, Path]:
     images: dict[str, Path] = {}
     for path in sorted(files):
         if path.suffix.lower() in SUFFIXES and not path.name.startswith("."):
@@ -19,16 +19,16 @@ def images_by_stimulus(files: Iterable[Path], folder: Path) -> dict[str, Path]:
             if stimulus in images:
                 raise InputError(f"{images[stimulus]} and {path} are both stimulus {stimulus}")
             images[stimulus] = path
-    if len(images) > MAX_FACES:
-        raise InputError(f"{folder}: over {MAX_FACES:,} images")
+    if len(images) > limit:
+        raise InputError(f"{folder}: over {limit:,} images")
     return images
 
 
-def images_under(folder: Path, skipped: Collection[Path] = ()) -> dict[str, Path]:
+def images_under(folder: Path, skipped: Collection[Path] = (), limit: int = MAX_FACES) -> dict[str, Path]:
     """With those in its subfolders, whose IDs are as `subfolder/name`."""
     if not folder.is_dir():
         raise InputError(f"{folder}: not a folder")
-    if not (images := images_by_stimulus(list_files([folder], skipped), folder)):
+    if not (images := images_by_stimulus(list_files([folder], skipped), folder, limit)):
         raise InputError(f"{folder}: no images in it")
     return images
 

@@ -1,5 +1,6 @@
 """Where a batch writes, checked before any work so that no photo is ever written over."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from face_impressions.errors import InputError, some_of
 from face_impressions.listing import list_files
 
 TABLE_SUFFIXES = (".csv", ".parquet")
+PICTURE = re.compile(r"_face\d+(~\d+)?(_perceived)?\.png$")
 # A browser holds the whole page at once.
 MAX_GALLERY_FILES = 5_000
 
@@ -35,8 +37,13 @@ class Outputs:
                 raise InputError(f"{folder}: it holds the photos; give the pictures another folder")
         if not any(path.exists() for path in inputs):
             raise InputError(f"no such file or folder: {some_of(inputs)}")
-        own = [path for path in (self.table, self.gallery, self.crops, self.figures) if path]
-        files = list(list_files(inputs, skipped=own))
+        listed = list_files(inputs, skipped=[path for path in (self.table, self.gallery) if path])
+        pictures = {folder.resolve() for folder in (self.crops, self.figures) if folder}
+        files = [
+            file
+            for file in listed
+            if not (PICTURE.search(file.name) and file.parent.resolve() in pictures)
+        ]
         if not files:
             raise InputError(f"no files in {some_of(inputs)}")
         if self.gallery and len(files) > MAX_GALLERY_FILES:

@@ -1,4 +1,4 @@
-"""A SigLIP or DINOv2 checkpoint in the Hugging Face layout, read under one set of names."""
+"""A SigLIP, CLIP or DINOv2 checkpoint in the Hugging Face layout, read under one set of names."""
 
 import json
 from dataclasses import dataclass
@@ -24,6 +24,17 @@ class Family:
     names: dict[str, str]
 
 
+CLIP_NAMES = {
+    "patches": "embeddings.patch_embedding",
+    "positions": "embeddings.position_embedding.weight",
+    "final_norm": "post_layernorm",
+    "attention_norm": "layer_norm1",
+    "query": "self_attn.q_proj",
+    "key": "self_attn.k_proj",
+    "value": "self_attn.v_proj",
+    "attention_out": "self_attn.out_proj",
+    "mlp_norm": "layer_norm2",
+}
 FAMILIES = {
     "siglip": Family(
         defaults={"layer_norm_eps": 1e-6, "hidden_act": "gelu_pytorch_tanh"},
@@ -31,17 +42,15 @@ FAMILIES = {
         pixel_mean=(0.5, 0.5, 0.5),
         pixel_sd=(0.5, 0.5, 0.5),
         block="encoder.layers",
-        names={
-            "patches": "embeddings.patch_embedding",
-            "positions": "embeddings.position_embedding.weight",
-            "final_norm": "post_layernorm",
-            "attention_norm": "layer_norm1",
-            "query": "self_attn.q_proj",
-            "key": "self_attn.k_proj",
-            "value": "self_attn.v_proj",
-            "attention_out": "self_attn.out_proj",
-            "mlp_norm": "layer_norm2",
-        },
+        names=CLIP_NAMES,
+    ),
+    "clip": Family(
+        defaults={"layer_norm_eps": 1e-5, "hidden_act": "quick_gelu"},
+        resample="bicubic",
+        pixel_mean=(0.48145466, 0.4578275, 0.40821073),
+        pixel_sd=(0.26862954, 0.26130258, 0.27577711),
+        block="encoder.layers",
+        names=CLIP_NAMES,
     ),
     "dinov2": Family(
         defaults={"layer_norm_eps": 1e-6, "hidden_act": "gelu"},
@@ -63,13 +72,13 @@ FAMILIES = {
     ),
 }
 GATED_MLP = ("mlp.weights_in", "mlp.weights_out")
-GELU_APPROXIMATIONS = {"gelu": "none", "gelu_pytorch_tanh": "tanh"}
+GELU_APPROXIMATIONS = {"gelu": "none", "gelu_pytorch_tanh": "tanh", "quick_gelu": "quick"}
 
 
 class Checkpoint:
-    """Reads tensors on demand, so a text tower takes neither memory nor address space."""
+    """Reads tensors on demand, so the other tower takes neither memory nor address space."""
 
-    def __init__(self, folder: Path, device: torch.device) -> None:
+    def __init__(self, folder: Path, device: torch.device, tower: str = "vision") -> None:
         self.path, self.device = folder / "model.safetensors", device
         try:
             config = json.loads((folder / "config.json").read_bytes())
@@ -80,17 +89,19 @@ class Checkpoint:
             ) from error
         model_type = config.get("model_type", "").removesuffix("_vision_model")
         if model_type not in FAMILIES:
-            raise InputError(f"{folder}: model type {model_type!r} is not siglip or dinov2")
+            raise InputError(f"{folder}: model type {model_type!r} is not one of {', '.join(FAMILIES)}")
         self.family = FAMILIES[model_type]
-        vision = self.family.defaults | config.get("vision_config", config)
-        if vision["hidden_act"] not in GELU_APPROXIMATIONS:
-            raise InputError(f"{folder}: the activation {vision['hidden_act']!r} is not a GELU")
-        self.gelu = GELU_APPROXIMATIONS[vision["hidden_act"]]
-        self.norm_epsilon: float = vision["layer_norm_eps"]
+        if tower == "text" and "text_config" not in config:
+            raise InputError(f"{folder}: it has no text tower; a CLIP or SigLIP model is needed")
+        shape = self.family.defaults | config.get(f"{tower}_config", config)
+        if shape["hidden_act"] not in GELU_APPROXIMATIONS:
+            raise InputError(f"{folder}: the activation {shape['hidden_act']!r} is not a GELU")
+        self.gelu = GELU_APPROXIMATIONS[shape["hidden_act"]]
+        self.norm_epsilon: float = shape["layer_norm_eps"]
         # A config may leave out whatever equals ViT-B's.
-        self.depth: int = vision.get("num_hidden_layers", 12)
-        self.heads: int = vision.get("num_attention_heads", 12)
-        self._keys = {key.removeprefix("vision_model."): key for key in self._file.keys()}  # noqa: SIM118
+        self.depth: int = shape.get("num_hidden_layers", 12)
+        self.heads: int = shape.get("num_attention_heads", 8 if (model_type, tower) == ("clip", "text") else 12)
+        self._keys = {key.removeprefix(f"{tower}_model."): key for key in self._file.keys()}  # noqa: SIM118
 
     def __contains__(self, name: str) -> bool:
         return name in self._keys
@@ -100,6 +111,11 @@ class Checkpoint:
             raise InputError(f"{self.path}: the tensor {name} is missing")
         return self._file.get_tensor(self._keys[name]).to(self.device, torch.float32)
 
+    def rows(self, name: str, rows: list[int]) -> Tensor:
+        with safe_open(self.path, "pt") as file:
+            table = file.get_slice(self._keys[name])
+            return torch.stack([table[row] for row in rows]).to(self.device, torch.float32)
+
     def mlp_names(self, prefix: str) -> tuple[str, str]:
         """A block's two MLP layers, which have other names where they are gated (SwiGLU)."""
         gated = f"{prefix}{GATED_MLP[0]}.weight" in self
@@ -108,4 +124,7 @@ class Checkpoint:
     def layer(self, name: str, prefix: str = "") -> tuple[Tensor, Tensor]:
         """The weight and bias of a layer, by its name here or in the file."""
         stem = prefix + self.family.names.get(name, name)
-        return self.tensor(f"{stem}.weight"), self.tensor(f"{stem}.bias")
+        weight = self.tensor(f"{stem}.weight")
+        if name == "patches" and f"{stem}.bias" not in self:  # as in CLIP
+            return weight, weight.new_zeros(len(weight))
+        return weight, self.tensor(f"{stem}.bias")

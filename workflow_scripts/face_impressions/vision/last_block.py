@@ -16,6 +16,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from face_impressions.arrays import Arrays
+from face_impressions.errors import InputError
 from face_impressions.vision.checkpoint import Checkpoint
 
 PREFIX = "block/"
@@ -32,6 +33,8 @@ class LastBlock:
 
     @classmethod
     def pretrained(cls, checkpoint: Checkpoint) -> Self:
+        if "embeddings.class_embedding" in checkpoint:
+            raise InputError(f"{checkpoint.path.parent}: only DINOv2 and SigLIP can be fine-tuned")
         read = _dinov2 if "embeddings.cls_token" in checkpoint else _siglip
         layers, parameters = read(checkpoint)
         for name, (weight, bias) in layers.items():

@@ -27,14 +27,14 @@ class Norm:
         return functional.layer_norm(tokens, self.bias.shape, self.weight, self.bias, self.epsilon)
 
 
-def attend(query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
+def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, is_causal: bool) -> Tensor:
     """Multi-head attention on (images, tokens, width) tensors."""
     split = [part.unflatten(-1, (heads, -1)).transpose(1, 2) for part in (query, key, value)]
-    if query.is_cpu and query.dtype == torch.bfloat16:  # twice as fast as the fused kernel
+    if query.is_cpu and query.dtype == torch.bfloat16 and not is_causal:  # twice as fast as the fused kernel
         scores = (split[0] * split[0].shape[-1] ** -0.5) @ split[1].mT
         attended = scores.softmax(dim=-1) @ split[2]
     else:
-        attended = functional.scaled_dot_product_attention(*split)
+        attended = functional.scaled_dot_product_attention(*split, is_causal=is_causal)
     return attended.transpose(1, 2).flatten(2).float()
 
 
@@ -66,14 +66,16 @@ class Block:
         self.mlp_in = dense(mlp_in)
         self.mlp_out = dense(mlp_out, layer_scale="layer_scale2.lambda1")
 
-    def __call__(self, tokens: Tensor) -> Tensor:
+    def __call__(self, tokens: Tensor, is_causal: bool = False) -> Tensor:
         projected = self.projections(self.attention_norm(tokens)).to(self.attention_type)
         query, key, value = projected.chunk(3, dim=-1)
-        tokens = tokens + self.attention_out(attend(query, key, value, self.heads))
+        tokens = tokens + self.attention_out(attend(query, key, value, self.heads, is_causal))
         normed = self.mlp_norm(tokens)
         if self.gated:
             gate, hidden = self.mlp_in(normed).float().chunk(2, dim=-1)
             hidden = functional.silu(gate) * hidden
+        elif self.gelu == "quick":
+            hidden = functional.silu(1.702 * self.mlp_in(normed).float()) / 1.702
         else:
             hidden = self.mlp_in(normed, self.gelu)
         return tokens.add_(self.mlp_out(hidden))
@@ -96,9 +98,16 @@ class VisionTransformer:
         positions = checkpoint.tensor(checkpoint.family.names["positions"]).flatten(0, -2)
         self.class_token: Tensor | None = None
         self.pool: LastBlock | None = None
+        self.first_norm: Norm | None = None
+        self.projection: Tensor | None = None
         if "embeddings.cls_token" in checkpoint:
             self.class_token = checkpoint.tensor("embeddings.cls_token") + positions[0]
             positions = positions[1:]
+        elif "embeddings.class_embedding" in checkpoint:  # CLIP
+            self.class_token = checkpoint.tensor("embeddings.class_embedding") + positions[0]
+            positions, self.first_norm = positions[1:], Norm(checkpoint, "pre_layrnorm")
+            self.projection = checkpoint.tensor("visual_projection.weight")
+            self.width = len(self.projection)
         else:
             self.pool = LastBlock.pretrained(checkpoint)
         self.positions = _resized_positions(positions, self.side)
@@ -119,7 +128,8 @@ class VisionTransformer:
         squares = squares.unfold(2, self.patch_size, self.patch_size)
         tokens = self.embed(squares.flatten(3).flatten(1, 2)) + self.positions
         if self.class_token is not None:
-            tokens = torch.cat([self.class_token.expand(len(tokens), -1, -1), tokens], dim=1)
+            tokens = torch.cat([self.class_token.expand(len(tokens), 1, -1), tokens], dim=1)
+        tokens = self.first_norm(tokens) if self.first_norm else tokens
         kept = []
         for index, block in enumerate(self.blocks):
             before, tokens = tokens, block(tokens)
@@ -127,7 +137,8 @@ class VisionTransformer:
                 kept.append(tokens[:, -(self.side**2) :])
         if self.pool:
             return self.pool(tokens), kept, tokens
-        return self.final_norm(tokens[:, 0]), kept, before
+        pooled = self.final_norm(tokens[:, 0])
+        return pooled if self.projection is None else pooled @ self.projection.T, kept, before
 
 
 def _resized_positions(positions: Tensor, side: int) -> Tensor:

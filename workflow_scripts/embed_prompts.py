@@ -1,0 +1,24 @@
+"""Every word of the audit, in every template, through the text tower."""
+
+from face_impressions.workflow.job import current_job
+
+with current_job() as job:
+    import pandas as pd
+
+    from face_impressions.analyses.social.groups import labelled_factors
+    from face_impressions.analyses.social.prompts import all_words, prompt
+    from face_impressions.arrays import write_arrays
+    from face_impressions.ratings.cells import Cells
+    from face_impressions.vision.text import TextEncoder
+
+    settings = job.settings
+    labels = {level for levels in settings["rater_groups"].values() for level in levels}
+    for protected, path in zip(settings["sets"].values(), job.input["tables"], strict=True):
+        table = pd.read_parquet(path)
+        factors = labelled_factors(table, [name for name in protected if name in table])
+        labels |= {level for factor in factors for level in table[factor]}
+    words = all_words(settings, Cells.load(job.input["cells"]).traits, labels)
+    prompts = [prompt(template, word) for word in words for template in settings["templates"]]
+    texts = TextEncoder(job.input["backbone"][0].parent)(prompts)
+    shape = len(words), len(settings["templates"]), -1
+    write_arrays(job.output["texts"], {"texts": texts.reshape(shape)}, words=words)
