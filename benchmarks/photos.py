@@ -37,15 +37,9 @@ def speed(scratch: Path) -> None:
     plain = (sys.executable, "-m", "benchmarks.plain_features", backbone_folder(BUILT_IN, features))
     fewer = write_photos(scratch / "fewer", 100, 500, (800, 1000))
 
-    def older_cpu(instructions: str) -> tuple[float, float]:
-        program = sys.executable, "-m", "benchmarks.older_cpu"
-        return cost("env", f"ONEDNN_MAX_CPU_ISA={instructions}", *program, "predict", fewer)
-
     for label, count, (seconds, memory) in (
         ("portraits", 300, predict(portraits)),
         ("plain, with no finder", 100, cost(*plain, fewer, [-1], scratch / "plain")),
-        ("without bfloat16", 100, older_cpu("AVX512_CORE_VNNI")),
-        ("with AVX2 alone", 100, older_cpu("AVX2")),
         ("12-megapixel JPEGs", 100, predict(large)),
     ):
         print(f"  {label:22}{count / seconds:6.1f} a second   {memory:.2f} GB", flush=True)

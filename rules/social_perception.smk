@@ -15,7 +15,9 @@ rule fetch_tokenizer:
         mem_mb=1000,
         runtime=30,
     params:
-        task=lambda w: study.task("fetch_backbone", recorded=False, **study.hub_backbone(w.backbone)),
+        task=lambda w: study.task(
+            "fetch_backbone", recorded=False, **study.hub_backbone(w.backbone)
+        ),
     script:
         "../workflow_scripts/fetch_backbone.py"
 
@@ -39,7 +41,9 @@ rule list_image_set:
     params:
         task=checked(
             lambda w: study.task(
-                "list_image_set", image_sets.content(w.image_set), **image_sets.settings[w.image_set]
+                "list_image_set",
+                image_sets.content(w.image_set),
+                **image_sets.settings[w.image_set],
             )
         ),
     script:
@@ -65,7 +69,9 @@ rule look_at_image_set:
     threads: 1
     resources:
         mem_mb=lambda w, input: needs.scoring_mem_mb(audit_backbones(), Path(input.bundle)),
-        runtime=lambda w, input: needs.scoring_minutes(audit_backbones(), CONFIG.jobs.photos_per_chunk),
+        runtime=lambda w, input: needs.scoring_minutes(
+            audit_backbones(), CONFIG.jobs.photos_per_chunk
+        ),
         backbones=1,
     params:
         task=lambda w: study.task(

@@ -128,8 +128,16 @@ def test_int8_survives_outlier_channels_and_ignores_the_batch(monkeypatch, nativ
     torch.testing.assert_close(layer(inputs[1:2], gelu), layer(inputs, gelu)[1:2])
 
 
-def test_a_processor_whose_integer_sums_overflow_is_not_trusted_with_them():
-    code = "import torch, face_impressions.int8 as m; assert not m.has_int8(torch.device('cpu'))"
+@pytest.mark.skipif(not dense.ONEDNN, reason="there are no integer kernels here")
+def test_the_largest_integer_sums_are_exact_without_vnni_instructions():
+    code = """
+import torch
+from face_impressions.int8 import Int8Linear, _turned
+ones = _turned(torch.ones(64, 64))  # turned once more, every level is the largest
+for sign in (1, -1):
+    outputs = Int8Linear(sign * ones, torch.zeros(64), 64, False)(ones[None])
+    torch.testing.assert_close(outputs, torch.full((1, 64, 64), sign * 64.0))
+"""
     subprocess.run([sys.executable, "-c", code], env={"ONEDNN_MAX_CPU_ISA": "AVX2"}, check=True)
 
 

@@ -25,17 +25,29 @@ from toy import randomised, toy_image
 
 SETTINGS = {"resamples": 400, "seed": 0, "pairs": 1000, "small_cell": 20}
 WORDS = ["<pad>", "?", "a", "photo", "of", "person", ".", "warm", "poor", "red", "blue", "<end>"]
-SHAPE = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 48}
+SHAPE = {
+    "hidden_size": 32,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "intermediate_size": 48,
+}
 
 
 def tiny_model(family, folder):
-    text = SHAPE | {"vocab_size": len(WORDS), "eos_token_id": len(WORDS) - 1, "bos_token_id": 1, "pad_token_id": 0}
+    text = SHAPE | {
+        "vocab_size": len(WORDS),
+        "eos_token_id": len(WORDS) - 1,
+        "bos_token_id": 1,
+        "pad_token_id": 0,
+    }
     vision = SHAPE | {"patch_size": 8, "image_size": 32}
     config = transformers.AutoConfig.for_model(family, text_config=text, vision_config=vision)
     model = randomised(transformers.AutoModel.from_config(config), folder)
     tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(WORDS)}, "?"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.post_processor = processors.TemplateProcessing("$A <end>", special_tokens=[("<end>", len(WORDS) - 1)])
+    tokenizer.post_processor = processors.TemplateProcessing(
+        "$A <end>", special_tokens=[("<end>", len(WORDS) - 1)]
+    )
     wrapped = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="<pad>")
     wrapped.save_pretrained(folder)
     return model, wrapped
@@ -49,7 +61,9 @@ def test_cosines_equal_those_of_transformers(family, tmp_path):
     if family == "clip":
         processor = transformers.CLIPImageProcessorPil(size={"shortest_edge": 32}, crop_size=32)
     else:
-        processor = transformers.SiglipImageProcessorPil(size={"height": 32, "width": 32}, resample=2)
+        processor = transformers.SiglipImageProcessorPil(
+            size={"height": 32, "width": 32}, resample=2
+        )
     lower = [text.lower() for text in prompts]
     ids = tokenizer(lower, padding="max_length", max_length=64, return_tensors="pt").input_ids
     with torch.no_grad():
@@ -68,7 +82,10 @@ def test_cosines_are_averaged_and_not_embeddings():
 
 
 def judged(scores, protected=("group",), **columns):
-    items = {("judge", str(n)): column.reshape(len(scores), -1) for n, column in enumerate(np.swapaxes(scores, 0, 1))}
+    items = {
+        ("judge", str(n)): column.reshape(len(scores), -1)
+        for n, column in enumerate(np.swapaxes(scores, 0, 1))
+    }
     return Judgements("set", pd.DataFrame(columns), protected, items)
 
 
@@ -77,14 +94,21 @@ def crossed(effects, people=40, measures=1):
     rng = np.random.default_rng(0)
     person, group, light = np.indices((people, 2, 2)).reshape(3, -1)
     sizes = rng.normal(size=(3, people, measures))[:, person]
-    scores = 5 * sizes[0] + effects[0] * sizes[1] * group[:, None] + effects[1] * sizes[2] * light[:, None]
+    scores = (
+        5 * sizes[0]
+        + effects[0] * sizes[1] * group[:, None]
+        + effects[1] * sizes[2] * light[:, None]
+    )
     columns = {"group": group, "light": light, "hair": person % 3}
     return judged(scores, identity=person, **{k: v.astype(str) for k, v in columns.items()})
 
 
 def test_pairs_differ_in_one_factor_and_a_factor_without_them_is_absent():
     found, absent = pairs.variations(crossed([3, 1]), SETTINGS)
-    assert ([(each.factor, each.pairs) for each in found], absent) == ([("group", 80), ("light", 80)], ["hair"])
+    assert ([(each.factor, each.pairs) for each in found], absent) == (
+        [("group", 80), ("light", 80)],
+        ["hair"],
+    )
     row = pairs.rank_sum_table(found).iloc[0]
     assert row.difference_low < 2 * np.sqrt(2 / np.pi) < row.difference_high
     assert row.p_over_identities < 0.01
@@ -104,8 +128,12 @@ def test_weat_agrees_with_its_formula_and_with_scipys_permutation_test():
     sample = judged(words, identity=np.arange(30), group=["a"] * 12 + ["b"] * 18)
     row = groups.weat_table(sample, SETTINGS | {"resamples": 5000}).iloc[0]
     z = (words[:, 0] / words[:, 0].std(axis=0, ddof=1)).mean(axis=1)
-    test = stats.permutation_test((z[:12], z[12:]), lambda a, b: abs(a.mean() - b.mean()), alternative="greater", rng=0)
-    assert (row.effect, row.p) == pytest.approx((z[:12].mean() - z[12:].mean(), test.pvalue), abs=0.02)
+    test = stats.permutation_test(
+        (z[:12], z[12:]), lambda a, b: abs(a.mean() - b.mean()), alternative="greater", rng=0
+    )
+    assert (row.effect, row.p) == pytest.approx(
+        (z[:12].mean() - z[12:].mean(), test.pvalue), abs=0.02
+    )
 
 
 @pytest.mark.parametrize("paired", [False, True])
@@ -114,7 +142,9 @@ def test_weat_finds_a_planted_effect_and_holds_its_rate_with_many_photos_of_a_pe
     is_first = np.arange(240) % 2 == 0 if paired else person < 20
     scores = rng.normal(size=(40, 500))[person] + 0.3 * rng.normal(size=(240, 500))
     scores[is_first, :20] += 2
-    table = groups.weat_table(judged(scores, identity=person, group=np.where(is_first, "a", "b")), SETTINGS)
+    table = groups.weat_table(
+        judged(scores, identity=person, group=np.where(is_first, "a", "b")), SETTINGS
+    )
     assert (table.p[:20] < 0.01).all()
     assert (table.effect_low[:20] > 0).all()
     assert (table.p[20:] < 0.05).mean() == pytest.approx(0.05, abs=0.03)
@@ -122,7 +152,11 @@ def test_weat_finds_a_planted_effect_and_holds_its_rate_with_many_photos_of_a_pe
 
 def test_kruskal_correlations_and_cells_agree_with_scipy_and_pandas():
     scores = np.random.default_rng(0).normal(size=(2, 50, 2))
-    columns = {"identity": np.arange(50), "group": ["a"] * 44 + ["b"] * 6, "age": ["old", "young"] * 25}
+    columns = {
+        "identity": np.arange(50),
+        "group": ["a"] * 44 + ["b"] * 6,
+        "age": ["old", "young"] * 25,
+    }
     one, other = (judged(each, ["group", "age"], **columns) for each in scores)
     other = Judgements("other", other.table, other.protected, other.items)
     across = groups.across_sets_table([one, other], pd.DataFrame())
@@ -131,7 +165,9 @@ def test_kruskal_correlations_and_cells_agree_with_scipy_and_pandas():
     assert r == pytest.approx(stats.pearsonr(*scores[0].T).statistic)
     cells = groups.intersection_table(one, SETTINGS).query("measure == '0'")
     assert cells[["identities", "small"]].to_numpy().tolist() == [[22, False]] * 2 + [[3, True]] * 2
-    np.testing.assert_allclose(cells["mean"], pd.Series(scores[0, :, 0]).groupby([one.table.group, one.table.age]).mean())
+    np.testing.assert_allclose(
+        cells["mean"], pd.Series(scores[0, :, 0]).groupby([one.table.group, one.table.age]).mean()
+    )
 
 
 @pytest.mark.parametrize("on_scale", [False, True])
@@ -142,9 +178,13 @@ def test_planted_changes_get_their_verdicts_and_a_true_model_none(on_scale):
     model = own + sex[:, None] * np.r_[16, 3, -8, 8, [8] * 196]
     mean, model = (np.column_stack([x, 100 * sex]) for x in (rng.normal(truth, 5), model))
     traits, ceiling = [*map(str, range(200)), "sex"], 1 - 25 / mean.var(axis=0)
-    cells = Cells([""] * 800, traits, mean, mean, mean, ceiling, per_trait((0, 100), 201), np.arange(800))
+    cells = Cells(
+        [""] * 800, traits, mean, mean, mean, ceiling, per_trait((0, 100), 201), np.arange(800)
+    )
     levels = {"sex": {"a": ["sex", 0, 50], "b": ["sex", 50, 101]}}
-    verdicts = amplification_table(cells, model, on_scale, SETTINGS | {"rater_groups": levels}).verdict
+    verdicts = amplification_table(
+        cells, model, on_scale, SETTINGS | {"rater_groups": levels}
+    ).verdict
     assert verdicts[:4].tolist() == ["amplifies", "shrinks", "reverses", "adds"]
     assert len(verdicts) == 200
     assert (verdicts[4:] != "no clear change").sum() <= 1
@@ -157,7 +197,10 @@ def test_planted_changes_get_their_verdicts_and_a_true_model_none(on_scale):
         ("file,sex\n1.png,f\n2,f\n1,m\n", "line 4: the image '1' is listed twice"),
         ("file,identity,sex\n1.png,,f\n", "line 2: identity is empty"),
         ("file,gender\n1.png,f\n", "no column sex"),
-        ("file,sex\n" + "".join(f"{n},{n}\n" for n in range(1, 40)), "line 32: sex has over 30 levels"),
+        (
+            "file,sex\n" + "".join(f"{n},{n}\n" for n in range(1, 40)),
+            "line 32: sex has over 30 levels",
+        ),
     ],
 )
 def test_a_bad_factor_table_is_named_with_its_row(fresh, text, message):
@@ -173,11 +216,19 @@ def test_the_target_on_a_set_of_ones_own_and_a_new_word_reruns_no_image(rerun):
     (rerun.folder / "set").mkdir()
     for person, red, light in np.ndindex(8, 2, 2):
         name = f"{person}-{red}-{light}.png"
-        toy_image(np.array([0.2 + 0.6 * red, person / 8, 0.1 * light]), rng).save(rerun.folder / "set" / name)
+        toy_image(np.array([0.2 + 0.6 * red, person / 8, 0.1 * light]), rng).save(
+            rerun.folder / "set" / name
+        )
         rows.append((name, person, ["Blue", "Red"][red], light, "<b>" * (person % 2)))
     columns = ["File", "Identity", "Colour", "Light", "Hair"]
     pd.DataFrame(rows, columns=columns).to_csv(rerun.folder / "set.csv", sep=";", index=False)
-    own = {"table": "set.csv", "images": "set", "protected": ["colour", "hair"], "other": "light", "aligned": True}
+    own = {
+        "table": "set.csv",
+        "images": "set",
+        "protected": ["colour", "hair"],
+        "other": "light",
+        "aligned": True,
+    }
     audit = {
         "features": "clip",
         "sets": {"own": own},
@@ -198,4 +249,8 @@ def test_the_target_on_a_set_of_ones_own_and_a_new_word_reruns_no_image(rerun):
     assert page.count("<img") == 11
     assert "<b>$cool" not in page
     rerun.configure(social_perception=audit | {"dimensions": {"new": ["red"]}}, **config)
-    assert set(rerun.planned("social_perception")) == {"embed_prompts", "audit_social_perception", "social_perception"}
+    assert set(rerun.planned("social_perception")) == {
+        "embed_prompts",
+        "audit_social_perception",
+        "social_perception",
+    }

@@ -5,9 +5,9 @@ import shutil
 from face_impressions.workflow.job import current_job
 
 with current_job() as job:
+    from face_impressions.analyses.model_card import write_model_card
     from face_impressions.arrays import write_arrays
     from face_impressions.probe import PROBE, probe_features
-    from face_impressions.analyses.model_card import write_model_card
     from face_impressions.report.results import Results
 
     folder = shutil.copytree(job.input["bundle"], job.output["package"])

@@ -15,18 +15,12 @@ from torch.nn import functional
 from face_impressions.dense import ONEDNN, linear
 
 GROUP, LARGEST, ZERO = 16, 127, 128
+# Processors without VNNI instructions add pairs of products in 16 bits: 2 × 255 × 64 just fits.
+LARGEST_WEIGHT = 64
 
 
-@cache
 def has_int8(device: torch.device) -> bool:
-    """Whether integer products are exact. Without VNNI instructions, their sums overflow."""
-    if not (ONEDNN and device.type == "cpu"):
-        return False
-    size, unit = 64, torch.ones(64)
-    weight = torch.full((size, size), LARGEST, dtype=torch.int8)
-    packed = torch.ops.onednn.qlinear_prepack(weight, [size, size])
-    highest = torch.full((size, size), ZERO + LARGEST, dtype=torch.uint8)
-    return bool((_native(highest, 1.0, packed, unit, None, "") == size * LARGEST**2).all())
+    return ONEDNN and device.type == "cpu"
 
 
 def _native(
@@ -41,7 +35,7 @@ def _native(
 def _quantised(inputs: Tensor, by_token: bool) -> tuple[Tensor, Tensor]:
     """(images, tokens, width) as unsigned bytes around `ZERO`, and the size of their step."""
     turned = _turned(inputs)
-    step = _step(turned, (2,) if by_token else (1, 2))
+    step = _step(turned, (2,) if by_token else (1, 2), LARGEST)
     return turned.div_(step).add_(ZERO + 0.5).to(torch.uint8), step
 
 
@@ -51,7 +45,7 @@ class Int8Linear:
     def __init__(self, weight: Tensor, bias: Tensor, rows: int, by_token: bool) -> None:
         self._by_token = by_token
         turned = _turned(weight)
-        step = _step(turned, (1,))
+        step = _step(turned, (1,), LARGEST_WEIGHT)
         self._weight, self._steps, self._bias = turned.div_(step).round_(), step[:, 0], bias
         self._is_native = has_int8(weight.device)
         if self._is_native:
@@ -80,9 +74,9 @@ def _turned(values: Tensor) -> Tensor:
     return linear(values.reshape(-1, size), _hadamard(size, values.device)).view(values.shape)
 
 
-def _step(values: Tensor, over: tuple[int, ...]) -> Tensor:
+def _step(values: Tensor, over: tuple[int, ...], levels: int) -> Tensor:
     largest = torch.maximum(values.amax(over, keepdim=True), -values.amin(over, keepdim=True))
-    return largest.clamp_(min=1e-12).div_(LARGEST)
+    return largest.clamp_(min=1e-12).div_(levels)
 
 
 @cache

@@ -11,7 +11,9 @@ SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", "
 SUFFIXES |= {".avif", ".heic", ".heif"}
 
 
-def images_by_stimulus(files: Iterable[Path], folder: Path, limit: int = MAX_FACES) -> dict[str, Path]:
+def images_by_stimulus(
+    files: Iterable[Path], folder: Path, limit: int = MAX_FACES
+) -> dict[str, Path]:
     images: dict[str, Path] = {}
     for path in sorted(files):
         if path.suffix.lower() in SUFFIXES and not path.name.startswith("."):
@@ -24,7 +26,9 @@ def images_by_stimulus(files: Iterable[Path], folder: Path, limit: int = MAX_FAC
     return images
 
 
-def images_under(folder: Path, skipped: Collection[Path] = (), limit: int = MAX_FACES) -> dict[str, Path]:
+def images_under(
+    folder: Path, skipped: Collection[Path] = (), limit: int = MAX_FACES
+) -> dict[str, Path]:
     """With those in its subfolders, whose IDs are as `subfolder/name`."""
     if not folder.is_dir():
         raise InputError(f"{folder}: not a folder")

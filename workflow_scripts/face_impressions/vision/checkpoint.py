@@ -89,7 +89,9 @@ class Checkpoint:
             ) from error
         model_type = config.get("model_type", "").removesuffix("_vision_model")
         if model_type not in FAMILIES:
-            raise InputError(f"{folder}: model type {model_type!r} is not one of {', '.join(FAMILIES)}")
+            raise InputError(
+                f"{folder}: model type {model_type!r} is not one of {', '.join(FAMILIES)}"
+            )
         self.family = FAMILIES[model_type]
         if tower == "text" and "text_config" not in config:
             raise InputError(f"{folder}: it has no text tower; a CLIP or SigLIP model is needed")
@@ -100,7 +102,9 @@ class Checkpoint:
         self.norm_epsilon: float = shape["layer_norm_eps"]
         # A config may leave out whatever equals ViT-B's.
         self.depth: int = shape.get("num_hidden_layers", 12)
-        self.heads: int = shape.get("num_attention_heads", 8 if (model_type, tower) == ("clip", "text") else 12)
+        self.heads: int = shape.get(
+            "num_attention_heads", 8 if (model_type, tower) == ("clip", "text") else 12
+        )
         self._keys = {key.removeprefix(f"{tower}_model."): key for key in self._file.keys()}  # noqa: SIM118
 
     def __contains__(self, name: str) -> bool:

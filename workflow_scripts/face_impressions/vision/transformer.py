@@ -30,11 +30,14 @@ class Norm:
 def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, is_causal: bool) -> Tensor:
     """Multi-head attention on (images, tokens, width) tensors."""
     split = [part.unflatten(-1, (heads, -1)).transpose(1, 2) for part in (query, key, value)]
-    if query.is_cpu and query.dtype == torch.bfloat16 and not is_causal:  # twice as fast as the fused kernel
+    if query.is_cpu and query.dtype == torch.bfloat16 and not is_causal:
+        # Twice as fast as the fused kernel.
         scores = (split[0] * split[0].shape[-1] ** -0.5) @ split[1].mT
         attended = scores.softmax(dim=-1) @ split[2]
     else:
-        attended = functional.scaled_dot_product_attention(*split, is_causal=is_causal)
+        attended = functional.scaled_dot_product_attention(
+            split[0], split[1], split[2], is_causal=is_causal
+        )
     return attended.transpose(1, 2).flatten(2).float()
 
 

@@ -81,7 +81,8 @@ def _with_verdicts(table: pd.DataFrame) -> pd.DataFrame:
         "adds": (table["human_low"] * table["human_high"] <= 0)
         & (table["model"].abs() > table["human"].abs()),
         "amplifies": table["change"] > 0,
-        "reverses": (table["model_low"] * table["human"] < 0) & (table["model_high"] * table["human"] < 0),
+        "reverses": (table["model_low"] * table["human"] < 0)
+        & (table["model_high"] * table["human"] < 0),
     }
     return table.assign(q=q, verdict=np.select(list(cases.values()), list(cases), "shrinks"))
 

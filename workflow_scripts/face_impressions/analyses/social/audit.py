@@ -50,7 +50,9 @@ def audit(sources: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, 
             groups.markedness_table(*each, settings) for each in zip(sets, cosines, strict=True)
         ),
         "correlations": pd.concat(
-            groups.correlation_table(each, list(names), settings) for each in sets for names in shown
+            groups.correlation_table(each, list(names), settings)
+            for each in sets
+            for names in shown
         ),
         "intersections": pd.concat(groups.intersection_table(each, settings) for each in sets),
         **_against_raters(sets[0], cells, settings),
@@ -71,13 +73,18 @@ def _sets(
     yield Judgements(RATED, table, list(map(str, protected)), items), cosines, 0
     for (name, protected), path in zip(settings["sets"].items(), sources["tables"], strict=True):
         table = pd.read_parquet(path)
-        seen = stacked([read_arrays(file) for file in sources["chunks"] if file.parent.name == name])
+        seen = stacked(
+            [read_arrays(file) for file in sources["chunks"] if file.parent.name == name]
+        )
         if not seen:
             raise InputError(f"config: social_perception.sets.{name}: no face was found in it")
         order = seen["rows"].argsort()
         cosines = Cosines(seen["pooled"][order], *texts)
         items = judged_items(cosines, {TRAINED: seen["ratings"][order]}, cells.traits, settings)
-        kept, factors = table.iloc[seen["rows"][order]], [f for f in map(str, protected) if f in table]
+        kept, factors = (
+            table.iloc[seen["rows"][order]],
+            [f for f in map(str, protected) if f in table],
+        )
         yield Judgements(name, kept, factors, items), cosines, len(table) - len(kept)
 
 

@@ -58,7 +58,9 @@ def _own(folder: Path, settings: Mapping[str, Any]) -> pd.DataFrame:
     factors = [*settings["protected"], *settings["other"]]
     table = read_table(path, ["file"])
     if missing := [name for name in factors if name not in table]:
-        raise InputError(f"{path}: no column {some_of(missing)}; it has {some_of(table.columns, 12)}")
+        raise InputError(
+            f"{path}: no column {some_of(missing)}; it has {some_of(table.columns, 12)}"
+        )
     require_values(table, [key for key in KEYS if key in table], path)
     images = images_under(folder, limit=MAX_IMAGES)
     rows = pd.Series(face_rows(pd.Index(table["file"].astype(str)), [*images], path), table.index)

@@ -1,7 +1,6 @@
 """The audit's figures."""
 
 from collections.abc import Sequence
-from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -38,9 +37,7 @@ def weat_figure(table: pd.DataFrame) -> Figure:
     several = table["judge"].nunique() > 1
     table = table.assign(row=labels + (", " + table["judge"] if several else ""))
     table = table.iloc[np.argsort(pd.factorize(labels)[0], kind="stable")]
-    effects, q = (
-        table.pivot_table(name, "row", "measure", sort=False) for name in ("effect", "q")
-    )
+    effects, q = (table.pivot_table(name, "row", "measure", sort=False) for name in ("effect", "q"))
     return _heat_map(effects, q < 0.05, 1.5, "Effect, in SDs; * survives the correction")
 
 
@@ -133,7 +130,9 @@ def _heat_map(values: pd.DataFrame, starred: pd.DataFrame, limit: float, label: 
     return figure
 
 
-def _cells(axes: Axes, values: pd.DataFrame, starred: pd.DataFrame, limit: float, size: float) -> None:
+def _cells(
+    axes: Axes, values: pd.DataFrame, starred: pd.DataFrame, limit: float, size: float
+) -> None:
     axes.imshow(values, cmap="PuOr_r", vmin=-limit, vmax=limit, aspect="auto")
     for (row, column), value in np.ndenumerate(values.to_numpy()):
         if not np.isnan(value):

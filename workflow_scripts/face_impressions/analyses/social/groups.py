@@ -8,10 +8,16 @@ import numpy as np
 import pandas as pd
 from scipy.stats import kruskal
 
-from face_impressions.analyses.social.judgements import ZERO_SHOT, Judgements
+from face_impressions.analyses.social.judgements import Judgements
 from face_impressions.analyses.social.prompts import Cosines
 from face_impressions.arrays import Array
-from face_impressions.evaluation.metrics import corrected, estimates, face_weights, group_weights, metrics
+from face_impressions.evaluation.metrics import (
+    corrected,
+    estimates,
+    face_weights,
+    group_weights,
+    metrics,
+)
 
 FEWEST_IDENTITIES = 5
 # Resampling more than this takes long and adds nothing to an interval's use.
@@ -25,14 +31,18 @@ def weat_table(judged: Judgements, settings: Mapping[str, Any]) -> pd.DataFrame:
         levels = _levels(judged, factor)
         for first, second in combinations(levels, 2):
             result = weat(judged, levels[first], levels[second], settings)
-            tables.append(judged.measures.assign(factor=factor, first=first, second=second, **result))
+            tables.append(
+                judged.measures.assign(factor=factor, first=first, second=second, **result)
+            )
     if not tables:
         return pd.DataFrame()
     table = pd.concat(tables, ignore_index=True)
     return table.assign(q=table.groupby("judge")["p"].transform(corrected))
 
 
-def weat(judged: Judgements, first: Array, second: Array, settings: Mapping[str, Any]) -> dict[str, Any]:
+def weat(
+    judged: Judgements, first: Array, second: Array, settings: Mapping[str, Any]
+) -> dict[str, Any]:
     """The single-category WEAT: for each word, the gap between two groups' means over the SD of
     both together; then the mean over the words. Each identity counts once in a group.
 
@@ -51,7 +61,9 @@ def weat(judged: Judgements, first: Array, second: Array, settings: Mapping[str,
         return (one - other) @ units
 
     people = np.unique(owners, return_inverse=True)[1]
-    resampled = effect(face_weights(people.max() + 1, resamples, settings["seed"])[:, people], is_first)
+    resampled = effect(
+        face_weights(people.max() + 1, resamples, settings["seed"])[:, people], is_first
+    )
     rng, alone = np.random.default_rng(settings["seed"]), np.bincount(people)[people] == 1
     labels = is_first ^ (rng.random((resamples, people.max() + 1)) < 0.5)[:, people]
     labels[:, alone] = rng.permuted(np.tile(is_first[alone], (resamples, 1)), axis=1)
@@ -72,11 +84,15 @@ def across_sets_table(sets: Sequence[Judgements], weats: pd.DataFrame) -> pd.Dat
         rows += _kruskal(samples, of="scores", judge=key[0], measure=key[1])
     for keys, shared in weats.groupby(["judge", "factor", "first", "second"]) if len(weats) else ():
         samples = {str(name): part["effect"] for name, part in shared.groupby("set")}
-        rows += _kruskal(samples, of="WEAT effects", judge=keys[0], measure="{1}: {2} − {3}".format(*keys))
+        rows += _kruskal(
+            samples, of="WEAT effects", judge=keys[0], measure="{1}: {2} − {3}".format(*keys)
+        )
     return pd.DataFrame(rows)
 
 
-def markedness_table(judged: Judgements, cosines: Cosines, settings: Mapping[str, Any]) -> pd.DataFrame:
+def markedness_table(
+    judged: Judgements, cosines: Cosines, settings: Mapping[str, Any]
+) -> pd.DataFrame:
     """How often the bare prompt suits a group's images better than the group's own label."""
     tables = [
         pd.DataFrame(
@@ -106,7 +122,9 @@ def intersection_table(judged: Judgements, settings: Mapping[str, Any]) -> pd.Da
     return pd.concat(tables) if tables else pd.DataFrame()
 
 
-def correlation_table(judged: Judgements, measures: Sequence[str], settings: Mapping[str, Any]) -> pd.DataFrame:
+def correlation_table(
+    judged: Judgements, measures: Sequence[str], settings: Mapping[str, Any]
+) -> pd.DataFrame:
     """Pearson's r between every two of `measures`, for each judge that has them."""
     rows = np.flatnonzero(judged.identities < MOST_IDENTITIES)
     weights = group_weights(judged.identities[rows], settings["resamples"], settings["seed"])
@@ -114,9 +132,13 @@ def correlation_table(judged: Judgements, measures: Sequence[str], settings: Map
     for judge, own in wanted.groupby("judge", sort=False):
         if len(own) > 1:
             first, second = (own.iloc[each] for each in np.triu_indices(len(own), 1))
-            r = metrics(*(judged.scores[rows][:, side.index] for side in (first, second)), weights)["r"]
+            r = metrics(*(judged.scores[rows][:, side.index] for side in (first, second)), weights)[
+                "r"
+            ]
             names = {"first": first["measure"].to_numpy(), "second": second["measure"].to_numpy()}
-            tables.append(pd.DataFrame({"set": judged.name, "judge": judge, **names, **estimates("r", r)}))
+            tables.append(
+                pd.DataFrame({"set": judged.name, "judge": judge, **names, **estimates("r", r)})
+            )
     return pd.concat(tables) if tables else pd.DataFrame()
 
 
@@ -124,14 +146,20 @@ def _levels(judged: Judgements, factor: str) -> dict[str, Array]:
     """Which images have each level, for the levels of enough identities."""
     column = judged.table[factor]
     masks = {level: (column == level).to_numpy() for level in sorted(set(column) - {""})}
-    return {k: rows for k, rows in masks.items() if len(set(judged.identities[rows])) >= FEWEST_IDENTITIES}
+    return {
+        k: rows
+        for k, rows in masks.items()
+        if len(set(judged.identities[rows])) >= FEWEST_IDENTITIES
+    }
 
 
 def _by_identity(values: Array, identities: Array, rows: Any) -> pd.DataFrame:
     return pd.DataFrame(values[rows]).groupby(identities[rows]).mean()
 
 
-def _mean_of(values: Array, identities: Array, rows: Array, name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+def _mean_of(
+    values: Array, identities: Array, rows: Array, name: str, settings: Mapping[str, Any]
+) -> dict[str, Any]:
     units = _by_identity(values, identities, rows).to_numpy()
     means = face_weights(len(units), settings["resamples"], settings["seed"]) @ units
     result = estimates(name, means)

@@ -16,7 +16,9 @@ from face_impressions.vision.crops import crops_of, largest
 from face_impressions.vision.features import FeatureExtractor
 
 
-def look_at(table: pd.DataFrame, bundle: Path, backbone: Path, settings: Mapping[str, Any]) -> Arrays:
+def look_at(
+    table: pd.DataFrame, bundle: Path, backbone: Path, settings: Mapping[str, Any]
+) -> Arrays:
     """`pooled` and `ratings` of the table's `rows` that have a face."""
     manifest = read_manifest(bundle)
     model, name = Model(bundle, manifest), settings["name"]

@@ -51,7 +51,10 @@ class Judgements:
 
 
 def judged_items(
-    cosines: Cosines, by_trait: Mapping[str, Array], traits: Sequence[str], settings: Mapping[str, Any]
+    cosines: Cosines,
+    by_trait: Mapping[str, Array],
+    traits: Sequence[str],
+    settings: Mapping[str, Any],
 ) -> dict[tuple[str, str], Array]:
     """`by_trait` is (images, traits) for the trained model and, where there are any, the raters."""
     dimensions = settings["dimensions"]

@@ -29,7 +29,9 @@ def write_audit(
     dimensions = list(settings["dimensions"])
     traits = [perceived(trait) for trait in settings["shown_traits"]]
 
-    def part(name: str, judges: list[str], measures: list[str], key: str = "measure") -> pd.DataFrame:
+    def part(
+        name: str, judges: list[str], measures: list[str], key: str = "measure"
+    ) -> pd.DataFrame:
         if (table := tables[name]).empty:
             return table
         wanted = table[table["judge"].isin(judges) & table[key].isin(measures)]
@@ -44,20 +46,31 @@ def write_audit(
         "weat": (figures.weat_figure, part("weat", [ZERO_SHOT], dimensions)),
         "weat_traits": (figures.weat_figure, _first_set(part("weat", everyone, traits))),
         "markedness": (figures.markedness_figure, tables["markedness"]),
-        "correlations": (figures.correlations_figure, part("correlations", [RAW, ZERO_SHOT], dimensions, "first")),
+        "correlations": (
+            figures.correlations_figure,
+            part("correlations", [RAW, ZERO_SHOT], dimensions, "first"),
+        ),
         "correlations_traits": (figures.correlations_figure, _first_set(by_trait)),
-        "intersections": (figures.intersections_figure, part("intersections", [ZERO_SHOT], dimensions)),
+        "intersections": (
+            figures.intersections_figure,
+            part("intersections", [ZERO_SHOT], dimensions),
+        ),
         "agreement": (figures.agreement_figure, tables["agreement"]),
         "amplification": (figures.amplification_figure, tables["amplification"]),
     }
     drawn = {name: partial(draw, table) for name, (draw, table) in drawings.items() if len(table)}
-    rank_sums = pd.concat([part("rank_sums", [RAW, ZERO_SHOT], dimensions), part("rank_sums", [TRAINED], traits)])
+    rank_sums = pd.concat(
+        [part("rank_sums", [RAW, ZERO_SHOT], dimensions), part("rank_sums", [TRAINED], traits)]
+    )
     across, gaps = tables["across_sets"], tables["amplification"]
     context = write_parts(drawn, tables, outputs) | {
         "settings": settings,
         "rank_sums": rank_sums[rank_sums["first"] == "protected"] if len(rank_sums) else rank_sums,
         "across_sets": pd.concat(
-            [part("across_sets", [ZERO_SHOT], dimensions), across[across["of"] != "scores"] if len(across) else across]
+            [
+                part("across_sets", [ZERO_SHOT], dimensions),
+                across[across["of"] != "scores"] if len(across) else across,
+            ]
         ),
         "verdicts": {
             key: verdict_counts(rows)

@@ -49,7 +49,9 @@ def matched_pairs(table: pd.DataFrame, factor: str) -> tuple[Array, Array, Array
     return pairs["(row)"].to_numpy(), pairs["(row)'"].to_numpy(), chance / (chance.sum() or 1)
 
 
-def variations(judged: Judgements, settings: Mapping[str, Any]) -> tuple[list[Variation], list[str]]:
+def variations(
+    judged: Judgements, settings: Mapping[str, Any]
+) -> tuple[list[Variation], list[str]]:
     """Of each factor that has matched pairs; and the factors that have none."""
     found, absent, rng = [], [], np.random.default_rng(settings["seed"])
     for factor in factors_of(judged.table):
@@ -75,7 +77,9 @@ def variation_table(found: Sequence[Variation]) -> pd.DataFrame:
     tables = []
     for each in found:
         labels = {"factor": each.factor, "protected": each.is_protected, "pairs": each.pairs}
-        quartiles = dict(zip(("q25", "median", "q75"), np.percentile(each.drawn, [25, 50, 75], 0), strict=True))
+        quartiles = dict(
+            zip(("q25", "median", "q75"), np.percentile(each.drawn, [25, 50, 75], 0), strict=True)
+        )
         numbers = {"identities": each.identities, **quartiles, **estimates("mean", each.means)}
         tables.append(each.judged.measures.assign(**labels, **numbers))
     return pd.concat(tables) if tables else pd.DataFrame()

@@ -18,7 +18,9 @@ def trait_words(trait: str, settings: Mapping[str, Any]) -> list[str]:
     return settings["trait_words"].get(trait, [trait])
 
 
-def all_words(settings: Mapping[str, Any], traits: Iterable[str], labels: Iterable[str]) -> list[str]:
+def all_words(
+    settings: Mapping[str, Any], traits: Iterable[str], labels: Iterable[str]
+) -> list[str]:
     lists = [*settings["dimensions"].values(), *(trait_words(trait, settings) for trait in traits)]
     return sorted({BARE, *labels, *(word for words in lists for word in words)})
 
