@@ -96,3 +96,27 @@ rule gather_features:
         task=study.task("gather_features"),
     script:
         "../workflow_scripts/gather_features.py"
+
+
+rule fetch_tokenizer:
+    """A text model's tokenizer from the hub, at its pinned revision."""
+    output:
+        vocabulary=f"{STORE}/backbones/{{backbone}}/tokenizer.json",
+        settings=f"{STORE}/backbones/{{backbone}}/tokenizer_config.json",
+    log:
+        f"{LOGS}/fetch_tokenizer/{{backbone}}.log",
+    benchmark:
+        f"{BENCHMARKS}/fetch_tokenizer/{{backbone}}.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=30,
+    params:
+        task=lambda w: study.task(
+            "fetch_backbone", recorded=False, **study.hub_backbone(w.backbone)
+        ),
+    script:
+        "../workflow_scripts/fetch_backbone.py"

@@ -104,3 +104,33 @@ rule gather_photo_scores:
         task=study.task("gather_photo_scores"),
     script:
         "../workflow_scripts/gather_photo_scores.py"
+
+
+rule list_image_set:
+    """An image set's files and factors, checked."""
+    input:
+        lambda w: [raw(study.data.image_folder)] * (w.image_set == RATED),
+    output:
+        table=SET_TABLE,
+    log:
+        f"{LOGS}/list_image_set/{{image_set}}.log",
+    benchmark:
+        f"{BENCHMARKS}/list_image_set/{{image_set}}.tsv"
+    priority: 1
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1500,
+        runtime=10,
+    params:
+        task=checked(
+            lambda w: study.task(
+                "list_image_set",
+                image_sets.content(w.image_set),
+                **image_sets.settings[w.image_set],
+            )
+        ),
+    script:
+        "../workflow_scripts/list_image_set.py"

@@ -1,55 +1,3 @@
-rule fetch_tokenizer:
-    """A text model's tokenizer from the hub, at its pinned revision."""
-    output:
-        vocabulary=f"{STORE}/backbones/{{backbone}}/tokenizer.json",
-        settings=f"{STORE}/backbones/{{backbone}}/tokenizer_config.json",
-    log:
-        f"{LOGS}/fetch_tokenizer/{{backbone}}.log",
-    benchmark:
-        f"{BENCHMARKS}/fetch_tokenizer/{{backbone}}.tsv"
-    localrule: True
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=30,
-    params:
-        task=lambda w: study.task(
-            "fetch_backbone", recorded=False, **study.hub_backbone(w.backbone)
-        ),
-    script:
-        "../workflow_scripts/fetch_backbone.py"
-
-
-rule list_image_set:
-    """An image set's files and factors, checked."""
-    output:
-        table=SET_TABLE,
-    log:
-        f"{LOGS}/list_image_set/{{image_set}}.log",
-    benchmark:
-        f"{BENCHMARKS}/list_image_set/{{image_set}}.tsv"
-    priority: 1
-    localrule: True
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1500,
-        runtime=10,
-    params:
-        task=checked(
-            lambda w: study.task(
-                "list_image_set",
-                image_sets.content(w.image_set),
-                **image_sets.settings[w.image_set],
-            )
-        ),
-    script:
-        "../workflow_scripts/list_image_set.py"
-
-
 rule look_at_image_set:
     """One chunk of an image set through the zero-shot model and the built-in one."""
     input:
@@ -59,7 +7,7 @@ rule look_at_image_set:
         others=[backbone_files_of(name) for name in study.used_features("built_in/")],
         precision=rules.choose_precision.output.precision.format(features=AUDITED),
     output:
-        chunk=f"{RESULTS}/image_sets/{{image_set}}/{{chunk}}.safetensors",
+        chunk=f"{RESULTS}/image_sets/{{image_set}}/seen/{{chunk}}.safetensors",
     log:
         f"{LOGS}/look_at_image_set/{{image_set}}/{{chunk}}.log",
     benchmark:
@@ -68,9 +16,11 @@ rule look_at_image_set:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=lambda w, input: needs.scoring_mem_mb(audit_backbones(), Path(input.bundle)),
+        mem_mb=lambda w, input: needs.scoring_mem_mb(
+            built_in_backbones(AUDIT.features), Path(input.bundle)
+        ),
         runtime=lambda w, input: needs.scoring_minutes(
-            audit_backbones(), CONFIG.jobs.photos_per_chunk
+            built_in_backbones(AUDIT.features), CONFIG.jobs.photos_per_chunk
         ),
         backbones=1,
     params:
@@ -90,9 +40,9 @@ rule embed_prompts:
     """The audit's prompts through the text tower. No image depends on them."""
     input:
         cells=rules.summarise_ratings.output.cells,
-        tables=expand(SET_TABLE, image_set=image_sets.settings),
+        tables=expand(SET_TABLE, image_set=image_sets.audited),
         backbone=backbone_files_of(AUDIT.features),
-        tokenizer=[raw(study.backbone_folder(AUDIT.features) / name) for name in TOKENIZER_FILES],
+        tokenizer=tokenizer_files_of(AUDIT.features),
     output:
         texts=f"{RESULTS}/image_sets/texts.safetensors",
     log:
@@ -123,11 +73,11 @@ rule audit_social_perception:
         features=feature_file(AUDIT.features),
         predictions=rules.build_ensemble.output.predictions.format(scope="built_in/"),
         texts=rules.embed_prompts.output.texts,
-        tables=expand(SET_TABLE, image_set=image_sets.settings),
+        tables=expand(SET_TABLE, image_set=image_sets.audited),
         chunks=checked(
             lambda w: [
                 rules.look_at_image_set.output.chunk.format(image_set=name, chunk=chunk)
-                for name in image_sets.settings
+                for name in image_sets.audited
                 for chunk in range(image_sets.chunks(name))
             ]
         ),

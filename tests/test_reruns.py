@@ -104,7 +104,7 @@ def test_a_backbone_change_reruns_its_branch_alone(rerun):
         ("kernels.py", "-gamma *", "-2 * gamma *", LEARNERS),
         ("vision/pooling.py", "GRID = 4", "GRID = 2", ALL_CHUNKS),
         ("report/figures.py", "markersize=5", "markersize=6", REPORT),
-        ("report/base.html.j2", "66rem", "70rem", REPORT),
+        ("pages/base.html.j2", "66rem", "70rem", REPORT),
         ("cli.py", "130", "131", {}),
     ],
 )

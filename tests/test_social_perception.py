@@ -11,9 +11,9 @@ from PIL import Image
 from scipy import stats
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
+from face_impressions.analyses.factor_tables import factor_table
 from face_impressions.analyses.social import groups, pairs
 from face_impressions.analyses.social.amplification import amplification_table
-from face_impressions.analyses.social.factor_tables import factor_table
 from face_impressions.analyses.social.judgements import Judgements
 from face_impressions.analyses.social.prompts import Cosines, prompt
 from face_impressions.errors import InputError

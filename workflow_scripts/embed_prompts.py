@@ -5,11 +5,10 @@ from face_impressions.workflow.job import current_job
 with current_job() as job:
     import pandas as pd
 
+    from face_impressions.analyses.social.embedding import write_texts
     from face_impressions.analyses.social.groups import labelled_factors
-    from face_impressions.analyses.social.prompts import all_words, prompt
-    from face_impressions.arrays import write_arrays
+    from face_impressions.analyses.social.prompts import all_words
     from face_impressions.ratings.cells import Cells
-    from face_impressions.vision.text import TextEncoder
 
     settings = job.settings
     labels = {level for levels in settings["rater_groups"].values() for level in levels}
@@ -18,7 +17,4 @@ with current_job() as job:
         factors = labelled_factors(table, [name for name in protected if name in table])
         labels |= {level for factor in factors for level in table[factor]}
     words = all_words(settings, Cells.load(job.input["cells"]).traits, labels)
-    prompts = [prompt(template, word) for word in words for template in settings["templates"]]
-    texts = TextEncoder(job.input["backbone"][0].parent)(prompts)
-    shape = len(words), len(settings["templates"]), -1
-    write_arrays(job.output["texts"], {"texts": texts.reshape(shape)}, words=words)
+    write_texts(job.output["texts"], job.input["backbone"][0].parent, words, settings["templates"])

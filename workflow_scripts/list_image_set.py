@@ -3,6 +3,6 @@
 from face_impressions.workflow.job import current_job
 
 with current_job() as job:
-    from face_impressions.analyses.social.factor_tables import factor_table
+    from face_impressions.analyses.factor_tables import factor_table
 
     factor_table(job.settings).reset_index(drop=True).to_parquet(job.output["table"])

@@ -1,17 +1,20 @@
 """An opened bundle: from one face crop to its features, its ratings and how far to trust them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
+from face_impressions.adjustment import adjusted
 from face_impressions.arrays import Array, Arrays, read_arrays, widened
-from face_impressions.bundle import INTERVALS, REFERENCE, backbone_folder
+from face_impressions.bundle import INTERVALS, MOMENTS, REFERENCE, backbone_folder
 from face_impressions.errors import InputError
 from face_impressions.intervals import interval_ends
 from face_impressions.members import Member
+from face_impressions.perceived import trait_numbers
 from face_impressions.scale import per_trait
 from face_impressions.typicality import is_far
 from face_impressions.vision.features import FeatureExtractor
@@ -31,10 +34,11 @@ class Model:
             Member(settings, read_arrays(folder / f"{name}.safetensors"))
             for name, settings in manifest["members"].items()
         ]
-        # Format 1 has neither.
-        self._intervals, self._reference = (
+        self.traits: list[str] = manifest["traits"]
+        # Format 1 has none of these.
+        self._intervals, self._reference, self._moments = (
             widened(read_arrays(folder / name)) if name in manifest["files"] else {}
-            for name in (INTERVALS, REFERENCE)
+            for name in (INTERVALS, REFERENCE, MOMENTS)
         )
         extractors = self._extractors.values()
         self.ample_pixels = max(each.ample_pixels for each in extractors)
@@ -65,3 +69,9 @@ class Model:
 
     def interval_ends(self, ratings: Array) -> tuple[Array, Array]:
         return interval_ends(ratings, self._intervals, self.scale)
+
+    def adjustment(self, traits: Sequence[str]) -> Callable[[Array], Array]:
+        if not self._moments:
+            raise InputError(f"{self._folder}: this bundle cannot adjust; run its study again")
+        held = trait_numbers(traits, self.traits, self._folder)
+        return partial(adjusted, moments=self._moments, held=held)

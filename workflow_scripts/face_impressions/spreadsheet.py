@@ -34,3 +34,8 @@ def read_own_csv(path: Path) -> pd.DataFrame:
 def _inert(cell: object) -> object:
     """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
+
+
+def original_text(cell: str) -> str:
+    """A cell as it was before `write_csv`."""
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell

@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from face_impressions.report.figures import dots_with_intervals
-from face_impressions.report.folder import write_parts
-from face_impressions.report.rendering import write_page
-from face_impressions.report.style import CEILING, OURS, PUBLISHED, WIDTH
+from face_impressions.pages.folder import write_parts
+from face_impressions.pages.plots import dots_with_intervals
+from face_impressions.pages.rendering import write_page
+from face_impressions.pages.style import CEILING, OURS, PUBLISHED, WIDTH
 
 
 def write_comparisons(tables: Mapping[str, pd.DataFrame], outputs: Mapping[str, Path]) -> None:

@@ -13,7 +13,7 @@ from face_impressions.analyses.social.amplification import (
     verdict_counts,
 )
 from face_impressions.evaluation.metrics import estimate, face_weights
-from face_impressions.report.rendering import write_page
+from face_impressions.pages.rendering import write_page
 from face_impressions.report.results import Results
 
 

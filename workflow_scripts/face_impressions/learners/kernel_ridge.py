@@ -39,7 +39,7 @@ def fit_kernel_ridge(parts: Arrays, cells: Cells, split: Split, settings: Mappin
     targets = targets - prior[:seen] @ slopes
     dual, intercept = np.zeros((len(marks), targets.shape[1])), np.zeros(targets.shape[1])
     left_out = np.full_like(targets, np.nan)
-    for rows, traits in _rated_together(targets):
+    for rows, traits in rated_together(targets):
         is_exact = len(marks) == seen
         columns = rows if is_exact else np.arange(len(marks))
         landmarks = None if is_exact else kernel[marks]
@@ -76,7 +76,7 @@ def _targets(cells: Cells, rows: Array, as_logits: bool) -> tuple[Array, Array]:
     return logit(means, cells.scale), noise * logit_slope(means, cells.scale) ** 2
 
 
-def _rated_together(targets: Array) -> Iterator[tuple[Array, Array]]:
+def rated_together(targets: Array) -> Iterator[tuple[Array, Array]]:
     """Each set of traits that has the same rated faces, after those faces."""
     patterns, kinds = np.unique(~np.isnan(targets.T), axis=0, return_inverse=True)
     for kind, is_rated in enumerate(patterns):
@@ -102,7 +102,7 @@ def _mixture(targets: Array, noise: Array, across_traits: bool) -> Array:
 def _prior_slopes(prior: Array, targets: Array) -> Array:
     """(prior's traits, traits): each trait's least-squares slope on its best column, else 0."""
     slopes = np.zeros((prior.shape[1], targets.shape[1]))
-    for rows, traits in _rated_together(targets) if prior.any() else ():
+    for rows, traits in rated_together(targets) if prior.any() else ():
         centred = prior[rows] - prior[rows].mean(axis=0)
         products, squares = centred.T @ targets[np.ix_(rows, traits)], (centred**2).sum(axis=0)
         lines = products / squares.clip(min=1e-12)[:, None]

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from face_impressions.arrays import Array, Arrays
+from face_impressions.axes import with_fixed_signs
 
 # The most faces whose kernel or Gram matrix is decomposed, which takes time in their cube.
 MAX_LANDMARKS = 2_500
@@ -38,8 +39,6 @@ def fit_components(centred: Array, count: int) -> Array:
     gram = (centred @ centred.T).astype(np.float64)
     variances, vectors = eigh(gram, subset_by_index=(max(0, faces - count), faces - 1))
     kept = np.flatnonzero(variances > 1e-5 * variances[-1])[::-1]
-    variances, vectors = variances[kept], vectors[:, kept]
-    # An eigenvector's sign is arbitrary and differs between machines.
-    vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(kept))])
+    variances, vectors = variances[kept], with_fixed_signs(vectors[:, kept])
     vectors /= np.sqrt(variances * variances.mean() / faces)
     return centred.T @ vectors.astype(centred.dtype)

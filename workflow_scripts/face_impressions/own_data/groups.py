@@ -10,6 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from face_impressions.arrays import Array
+from face_impressions.axes import unit_rows
 from face_impressions.errors import InputError
 from face_impressions.own_data.matching import match_labels
 from face_impressions.own_data.ratings import face_rows
@@ -70,4 +71,4 @@ def _edges(thumbnails: Array) -> Array:
     """Unit vectors. All aligned faces share their broad shading, so it is left out."""
     steps = [np.diff(thumbnails.astype(np.float32), axis=axis) for axis in (1, 2)]
     flat = np.hstack([each.reshape(len(thumbnails), -1) for each in steps])
-    return flat / np.linalg.norm(flat, axis=1, keepdims=True).clip(min=1e-6)
+    return unit_rows(flat)

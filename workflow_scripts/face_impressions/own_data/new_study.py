@@ -14,9 +14,9 @@ from face_impressions.own_data.groups import same_person
 from face_impressions.own_data.layout import UNNAMED_TRAIT, infer_layout
 from face_impressions.own_data.ratings import Ratings, read_own_table, read_ratings
 from face_impressions.own_data.scales import infer_scale
+from face_impressions.pages.rendering import write_page
 from face_impressions.perceived import column_name
 from face_impressions.ratings.limits import FEWEST_FACES
-from face_impressions.report.rendering import write_page
 from face_impressions.stimuli import images_under, in_counting_order
 from face_impressions.workflow.launch import STUDY_FILE
 

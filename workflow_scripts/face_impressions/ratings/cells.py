@@ -1,6 +1,6 @@
 """Statistics of each cell: all the ratings of one face on one trait."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -34,3 +34,7 @@ class Cells:
     @classmethod
     def load(cls, path: Path) -> Self:
         return cls(**read_description(path), **read_arrays(path))  # type: ignore[arg-type]
+
+    def of_faces(self, rows: Array) -> Self:
+        by_face = {name: getattr(self, name)[rows] for name in ("mean", "sd", "count", "groups")}
+        return replace(self, stimuli=[self.stimuli[row] for row in rows], **by_face)

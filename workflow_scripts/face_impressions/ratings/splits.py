@@ -67,3 +67,15 @@ def role_columns(splits: dict[str, Split], faces: int) -> dict[str, Array]:
         for role in ROLES:
             columns[name][getattr(split, role)] = role
     return columns
+
+
+def fold_rows(splits: dict[str, Split], kept: Array) -> list[Array]:
+    """Each fold's test faces, as places among the rows that are `kept`."""
+    tests = (split.test for name, split in splits.items() if name != PRIMARY)
+    return [np.flatnonzero(np.isin(kept, test)) for test in tests]
+
+
+def shuffled_folds(groups: Array, folds: int, seed: int) -> list[Array]:
+    """The rows of each fold, whatever their order in the data. No group is cut in two."""
+    order = np.random.default_rng(seed).permutation(np.unique(groups))
+    return [np.flatnonzero(np.isin(groups, part)) for part in np.array_split(order, folds)]

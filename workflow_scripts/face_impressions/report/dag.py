@@ -5,9 +5,9 @@ from graphlib import TopologicalSorter
 
 from matplotlib.figure import Figure
 
+from face_impressions.pages.style import MUTED, OURS, WIDTH
 from face_impressions.provenance import Record
 from face_impressions.report.results import Results
-from face_impressions.report.style import MUTED, OURS, WIDTH
 
 
 def rule_graph(jobs: list[Record]) -> dict[str, set[str]]:

@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from face_impressions.pages.style import CEILING, FAINT, OURS, WIDTH, place_on, scale_axis
 from face_impressions.report.results import Results
-from face_impressions.report.style import CEILING, FAINT, OURS, WIDTH, place_on, scale_axis
 from face_impressions.vision.crops import crops_of, largest
 from face_impressions.vision.images import square_pixels
 

@@ -5,26 +5,11 @@ from itertools import cycle
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from face_impressions.pages.plots import dots_with_intervals
+from face_impressions.pages.style import CEILING, MUTED, OURS, PUBLISHED, WIDTH
 from face_impressions.report.results import Results
-from face_impressions.report.style import CEILING, MUTED, OURS, PUBLISHED, WIDTH
-
-
-def dots_with_intervals(
-    axes: Axes,
-    table: pd.DataFrame,
-    label: str,
-    colour: str = OURS,
-    marker: str = "o",
-    offset: float = 0,
-) -> None:
-    """`table` holds the estimate and the two ends of its interval, a row a dot."""
-    value, low, high = table.to_numpy(dtype=float).T
-    rows = np.arange(len(table)) + offset
-    axes.hlines(rows, low, high, color=colour)
-    axes.plot(value, rows, marker, color=colour, markersize=5, label=label)
 
 
 def models_figure(results: Results) -> Figure:

@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from face_impressions.evaluation.published import SOURCE
+from face_impressions.pages.folder import write_parts
+from face_impressions.pages.rendering import write_page
 from face_impressions.report.dag import dag_figure
 from face_impressions.report.faces import faces_figure
 from face_impressions.report.figures import (
@@ -13,10 +15,8 @@ from face_impressions.report.figures import (
     scatter_figure,
     traits_figure,
 )
-from face_impressions.report.folder import write_parts
 from face_impressions.report.learning_curve import advice, learning_curve_figure
 from face_impressions.report.london import london_figure
-from face_impressions.report.rendering import write_page
 from face_impressions.report.results import Results
 
 FIGURES = {

@@ -23,12 +23,17 @@ class Outputs:
     crops: Path | None = None
     figures: Path | None = None
 
-    def files_to_score(self, inputs: Sequence[Path]) -> list[Path]:
-        """The files under `inputs`, less the outputs that an earlier run left among them."""
-        # `--out *.jpg` must not overwrite the first photo.
+    def check_names(self) -> None:
+        """`--out *.jpg` must not overwrite the first photo."""
         for file, suffixes in ((self.table, TABLE_SUFFIXES), (self.gallery, (".html",))):
             if file and (file.suffix.lower() not in suffixes or file.is_dir()):
                 raise InputError(f"{file}: the name must end in {' or '.join(suffixes)}")
+
+    def files_to_score(
+        self, inputs: Sequence[Path], also_skipped: Path | None = None
+    ) -> list[Path]:
+        """The files under `inputs`, less the outputs that an earlier run left among them."""
+        self.check_names()
         for folder in filter(None, (self.crops, self.figures)):
             if folder.is_file():
                 raise InputError(f"{folder}: a file, where a folder for pictures is needed")
@@ -37,7 +42,9 @@ class Outputs:
                 raise InputError(f"{folder}: it holds the photos; give the pictures another folder")
         if not any(path.exists() for path in inputs):
             raise InputError(f"no such file or folder: {some_of(inputs)}")
-        listed = list_files(inputs, skipped=[path for path in (self.table, self.gallery) if path])
+        listed = list_files(
+            inputs, skipped=[*filter(None, (self.table, self.gallery, also_skipped))]
+        )
         pictures = {folder.resolve() for folder in (self.crops, self.figures) if folder}
         files = [
             file

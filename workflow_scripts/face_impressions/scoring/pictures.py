@@ -13,9 +13,9 @@ from PIL import Image
 
 from face_impressions.arrays import Array
 from face_impressions.atomic import staged
+from face_impressions.pages.rendering import data_url, write_page
+from face_impressions.pages.style import FAINT, MUTED, OURS, STYLE, place_on, scale_axis
 from face_impressions.perceived import NOTICE
-from face_impressions.report.rendering import data_url, write_page
-from face_impressions.report.style import FAINT, MUTED, OURS, STYLE, place_on, scale_axis
 from face_impressions.scale import in_words
 from face_impressions.scoring.outputs import Outputs
 from face_impressions.scoring.rows import Row, summary

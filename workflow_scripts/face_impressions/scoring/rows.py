@@ -24,11 +24,12 @@ class Options:
     intervals: bool = False
     embeddings: bool = False
     keep_crops: bool = False
+    adjust_for: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Row:
-    """`numbers` follow `number_columns`, and `crop` is a PNG file's bytes."""
+    """`numbers` start with those of the table's columns, and `crop` is a PNG file's bytes."""
 
     file: str
     status: str
@@ -39,11 +40,12 @@ class Row:
     crop: bytes = b""
 
 
-def number_columns(traits: Sequence[str], intervals: bool, embedding_size: int) -> list[str]:
-    suffixes = ("", "_low", "_high") if intervals else ("",)
+def number_columns(traits: Sequence[str], options: Options, embedding_size: int) -> list[str]:
+    suffixes = ["", *("_low", "_high") * options.intervals]
+    suffixes += ["_adjusted"] * bool(options.adjust_for)
     names = [column_name(trait) + suffix for suffix in suffixes for trait in traits]
     if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"{some_of(twice)} would name both a trait and the end of an interval")
+        raise InputError(f"{some_of(twice)} would name both a trait and a column of another")
     return names + [f"embedding_{index}" for index in range(embedding_size)]
 
 
@@ -51,7 +53,7 @@ def as_table(rows: Iterable[Row], columns: list[str]) -> pd.DataFrame:
     labels, numbers, blank = [], [], np.full(len(columns), np.nan)
     for row in rows:
         labels.append((row.file, row.face, row.status, *row.box, row.reason or None))
-        numbers.append(row.numbers if row.face else blank)
+        numbers.append(row.numbers[: len(columns)] if row.face else blank)
     scores = pd.DataFrame(np.reshape(numbers, (-1, len(columns))), columns=columns)
     return pd.DataFrame(labels, columns=list(LABELS)).astype(LABELS).join(scores)
 

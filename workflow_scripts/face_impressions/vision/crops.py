@@ -1,18 +1,22 @@
 """From a photo to the square crops that a backbone sees."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from PIL import Image
 
+from face_impressions.arrays import Array
 from face_impressions.vision.faces import Face, find_faces
-from face_impressions.vision.frames import Pyramid
+from face_impressions.vision.frames import Frame, Pyramid
 from face_impressions.vision.images import ImageSource, central_square, read_image
 
 # Faces are looked for in a JPEG that is reduced to no less than this.
 SEARCH_PIXELS = 700
 # Past these, a face is unlike the training faces however the backbone sees it.
 NARROWEST_PIXELS, WIDEST_TURN_DEGREES, LEAST_IN_PHOTO = 48, 40, 0.45
+TURNED_FAR = "the head is turned far to one side"
 
 
 @dataclass(frozen=True)
@@ -24,18 +28,30 @@ class Crop:
     doubts: list[str]
 
 
+@dataclass(frozen=True)
+class FoundCrop(Crop):
+    """`frame` lies in the full-size photo. The mesh's `points` and `depths` are in its sides."""
+
+    frame: Frame
+    points: Array
+    depths: Array
+
+
+AnyCrop = TypeVar("AnyCrop", bound=Crop)
+
+
 def crops_of(source: ImageSource, ample_pixels: int, aligned: bool) -> list[Crop]:
     """For a backbone that gains nothing from over `ample_pixels` a side."""
     if aligned:
         return [central_crop(source, ample_pixels)]
-    return face_crops(source, ample_pixels // 3)
+    return [*face_crops(source, ample_pixels // 3)]
 
 
-def largest(crops: list[Crop]) -> Crop:
+def largest(crops: Sequence[AnyCrop]) -> AnyCrop:
     return max(crops, key=lambda crop: crop.box[2] - crop.box[0])
 
 
-def face_crops(source: ImageSource, size: int) -> list[Crop]:
+def face_crops(source: ImageSource, size: int) -> list[FoundCrop]:
     """Each face from left to right, level and framed as in training."""
     image, (width, height) = read_image(source, SEARCH_PIXELS)
     photo = Pyramid(image)
@@ -49,7 +65,9 @@ def face_crops(source: ImageSource, size: int) -> list[Crop]:
         scales = 2 * (width / image.width, height / image.height)
         box = tuple(round(edge * scale) for edge, scale in zip(face.box, scales, strict=True))
         doubts = _doubts(face, box, photo.share_inside(frame))
-        crops.append(Crop(photo.crop(frame, size), box, doubts))
+        mesh = face.frame.inside(face.mesh.points), face.mesh.depths / face.frame.side
+        in_photo = face.frame.scaled(width / image.width)
+        crops.append(FoundCrop(photo.crop(frame, size), box, doubts, in_photo, *mesh))
     return crops
 
 
@@ -63,7 +81,7 @@ def _doubts(face: Face, box: tuple[int, ...], share_in_photo: float) -> list[str
     width = box[2] - box[0]
     checks = {
         f"the face is only {width} pixels wide": width < NARROWEST_PIXELS,
-        "the head is turned far to one side": abs(face.yaw_degrees) > WIDEST_TURN_DEGREES,
+        TURNED_FAR: abs(face.yaw_degrees) > WIDEST_TURN_DEGREES,
         "the photo cuts off much of the head": share_in_photo < LEAST_IN_PHOTO,
     }
     return [doubt for doubt, holds in checks.items() if holds]

@@ -37,6 +37,7 @@ class Face:
     frame: Frame
     box: tuple[float, float, float, float]
     yaw_degrees: float
+    mesh: Mesh
 
 
 def find_faces(photo: Pyramid) -> list[Face]:
@@ -124,4 +125,5 @@ def _face(face: Mesh, width: int, height: int) -> Face:
         frame=training_frame(face),
         box=bounds(x.clip(0, width) + 1j * y.clip(0, height)),
         yaw_degrees=math.degrees(math.atan2(*turn)),
+        mesh=face,
     )

@@ -32,6 +32,10 @@ class Frame:
         """Points of the unit square, as points of the photo."""
         return self.centre + (inside - MIDDLE) * self.edge
 
+    def inside(self, points: Array) -> Array:
+        """Points of the photo, as points of the unit square."""
+        return (points - self.centre) / self.edge + MIDDLE
+
     def scaled(self, factor: float) -> "Frame":
         return Frame(self.centre * factor, self.edge * factor)
 

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import tempfile
 import zipfile
 import zlib
 from pathlib import Path
@@ -11,8 +10,8 @@ from typing import IO
 from face_impressions.atomic import staged
 from face_impressions.digests import file_digest
 from face_impressions.errors import InputError
+from face_impressions.transfer import downloaded
 
-TIMEOUT_SECONDS = 60
 # Unpacked too if the archive has them. Where the listing does not, its commit alone pins them.
 VALIDATION_FILES = ("validation_images", "processed_validation_data.csv")
 
@@ -39,21 +38,11 @@ def read_checksums(path: Path) -> dict[str, str]:
 
 def download_dataset(url: str, checksums: Path, folder: Path) -> None:
     """Fetch a zip with one top folder, and unpack the listed files into an empty `folder`."""
-    import requests  # here, to keep it out of every dry run
-    from tqdm import tqdm
-
     try:
-        with staged(folder.resolve()) as draft, tempfile.TemporaryFile(dir=draft.parent) as archive:
-            with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response:
-                response.raise_for_status()
-                size = int(response.headers.get("Content-Length", 0)) or None
-                with tqdm(desc="ratings and images", total=size, unit="B", unit_scale=True) as bar:
-                    for block in response.iter_content(2**20):
-                        bar.update(archive.write(block))
+        with staged(folder.resolve()) as draft, downloaded(url, draft.parent) as archive:
             _unpack(archive, read_checksums(checksums), draft)
     except (OSError, ValueError, zipfile.BadZipFile, zlib.error) as error:
-        cause = "no connection" if isinstance(error, requests.ConnectionError) else error
-        raise InputError(f"cannot download {url} ({cause}). {what_to_put_where(folder)}") from error
+        raise InputError(f"cannot download {url} ({error}). {what_to_put_where(folder)}") from error
 
 
 def _is_validation_file(name: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from face_impressions.bundle import BUILT_IN, MANIFEST
 from face_impressions.digests import file_digest, file_stamp, value_digest
@@ -67,11 +68,13 @@ def make_photo_folders(study: Study, results: str) -> dict[str, "PhotoFolder"]:
     options = config.scoring.model_dump(exclude={"photos", "model", "format"})
     sizes = config.jobs.photos_per_chunk, [Path(results), Path(config.feature_store)]
     validation = str(study.data.folder / VALIDATION_FILES[0])
+    london = next((name for name in config.london.folders if Path(name).is_dir()), None)
     return {
         "photos": PhotoFolder(config.scoring.photos, bundle(config.scoring.model), options, *sizes),
         "monotonicity": PhotoFolder(
             validation, bundle(config.monotonicity.model), {"aligned": True}, *sizes
         ),
+        "smiles": PhotoFolder(london, bundle(config.pose_identity.model), {}, *sizes),
     }
 
 
@@ -81,7 +84,7 @@ class PhotoFolder:
 
     folder: str | None
     model: Path
-    options: dict[str, bool]
+    options: dict[str, Any]
     per_chunk: int
     skipped: list[Path]
 

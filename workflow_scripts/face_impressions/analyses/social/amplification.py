@@ -76,7 +76,7 @@ def verdict_counts(table: pd.DataFrame) -> dict[str, int]:
 
 def _with_verdicts(table: pd.DataFrame) -> pd.DataFrame:
     q = corrected(table["p"])
-    cases = {
+    cases: dict[Any, Any] = {
         "no clear change": q >= FALSE_DISCOVERY_RATE,
         "adds": (table["human_low"] * table["human_high"] <= 0)
         & (table["model"].abs() > table["human"].abs()),

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from face_impressions.analyses.factor_tables import factors_of
 from face_impressions.analyses.social import groups, pairs
 from face_impressions.analyses.social.amplification import amplification_table, rater_groups
-from face_impressions.analyses.social.factor_tables import factors_of
 from face_impressions.analyses.social.judgements import (
     RATERS,
     TRAINED,
@@ -17,8 +17,8 @@ from face_impressions.analyses.social.judgements import (
     judged_items,
     perceived,
 )
-from face_impressions.analyses.social.prompts import Cosines
-from face_impressions.arrays import read_arrays, read_description
+from face_impressions.analyses.social.prompts import Cosines, read_texts
+from face_impressions.arrays import read_arrays
 from face_impressions.errors import InputError
 from face_impressions.evaluation.metrics import estimates, group_weights, metrics, p_value
 from face_impressions.feature_files import read_features, stacked
@@ -63,7 +63,7 @@ def _sets(
     cells: Cells, sources: Mapping[str, Any], settings: Mapping[str, Any]
 ) -> Iterator[tuple[Judgements, Cosines, int]]:
     """The rated faces first. The number is of images without a face."""
-    texts = read_arrays(sources["texts"])["texts"], read_description(sources["texts"])["words"]
+    texts = read_texts(sources["texts"])
     table = rater_groups(cells, settings["rater_groups"])
     protected, table = list(table), table.assign(file=cells.stimuli, identity=cells.groups)
     cosines = Cosines(read_features(sources["features"], cells.stimuli)["pooled"], *texts)
@@ -74,7 +74,7 @@ def _sets(
     for (name, protected), path in zip(settings["sets"].items(), sources["tables"], strict=True):
         table = pd.read_parquet(path)
         seen = stacked(
-            [read_arrays(file) for file in sources["chunks"] if file.parent.name == name]
+            [read_arrays(file) for file in sources["chunks"] if file.parents[1].name == name]
         )
         if not seen:
             raise InputError(f"config: social_perception.sets.{name}: no face was found in it")

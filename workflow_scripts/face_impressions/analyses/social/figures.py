@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from face_impressions.report.figures import dots_with_intervals
-from face_impressions.report.style import CEILING, MUTED, OURS, PUBLISHED, WIDTH
+from face_impressions.pages.plots import dots_with_intervals
+from face_impressions.pages.style import CEILING, MUTED, OURS, PUBLISHED, WIDTH
 
 COLOURS = {"zero-shot": PUBLISHED, "zero-shot cosine": MUTED, "trained": OURS, "raters": CEILING}
 MARKERS = {"zero-shot": "D", "zero-shot cosine": "s", "trained": "o", "raters": "|"}

@@ -132,9 +132,8 @@ def correlation_table(
     for judge, own in wanted.groupby("judge", sort=False):
         if len(own) > 1:
             first, second = (own.iloc[each] for each in np.triu_indices(len(own), 1))
-            r = metrics(*(judged.scores[rows][:, side.index] for side in (first, second)), weights)[
-                "r"
-            ]
+            scores = judged.scores[rows]
+            r = metrics(scores[:, first.index], scores[:, second.index], weights)["r"]
             names = {"first": first["measure"].to_numpy(), "second": second["measure"].to_numpy()}
             tables.append(
                 pd.DataFrame({"set": judged.name, "judge": judge, **names, **estimates("r", r)})
@@ -158,7 +157,7 @@ def _by_identity(values: Array, identities: Array, rows: Any) -> pd.DataFrame:
 
 
 def _mean_of(
-    values: Array, identities: Array, rows: Array, name: str, settings: Mapping[str, Any]
+    values: Array, identities: Array, rows: Any, name: str, settings: Mapping[str, Any]
 ) -> dict[str, Any]:
     units = _by_identity(values, identities, rows).to_numpy()
     means = face_weights(len(units), settings["resamples"], settings["seed"]) @ units

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from face_impressions.analyses.social.lighting import SIMULATED, relit
+from face_impressions.analyses.lighting import SIMULATED, relit
 from face_impressions.arrays import Array, Arrays
 from face_impressions.bundle import read_manifest
 from face_impressions.model import Model

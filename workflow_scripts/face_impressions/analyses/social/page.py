@@ -16,8 +16,8 @@ from face_impressions.analyses.social.judgements import (
     ZERO_SHOT,
     perceived,
 )
-from face_impressions.report.folder import write_parts
-from face_impressions.report.rendering import write_page
+from face_impressions.pages.folder import write_parts
+from face_impressions.pages.rendering import write_page
 
 # Past this a figure is no longer read; its table has the rest.
 MOST_CELLS = 1_000

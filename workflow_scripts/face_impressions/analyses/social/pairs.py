@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import ranksums
 
-from face_impressions.analyses.social.factor_tables import factors_of
+from face_impressions.analyses.factor_tables import factors_of
 from face_impressions.analyses.social.judgements import Judgements
 from face_impressions.arrays import Array
 from face_impressions.evaluation.metrics import bootstrap_p, estimates, face_weights
@@ -76,11 +76,19 @@ def variations(
 def variation_table(found: Sequence[Variation]) -> pd.DataFrame:
     tables = []
     for each in found:
-        labels = {"factor": each.factor, "protected": each.is_protected, "pairs": each.pairs}
+        labels: dict[str, Any] = {
+            "factor": each.factor,
+            "protected": each.is_protected,
+            "pairs": each.pairs,
+        }
         quartiles = dict(
             zip(("q25", "median", "q75"), np.percentile(each.drawn, [25, 50, 75], 0), strict=True)
         )
-        numbers = {"identities": each.identities, **quartiles, **estimates("mean", each.means)}
+        numbers: dict[str, Any] = {
+            "identities": each.identities,
+            **quartiles,
+            **estimates("mean", each.means),
+        }
         tables.append(each.judged.measures.assign(**labels, **numbers))
     return pd.concat(tables) if tables else pd.DataFrame()
 
@@ -103,7 +111,8 @@ def _contest(first: Sequence[Variation], second: Sequence[Variation]) -> pd.Data
     def columns(each: Variation, values: Array) -> Array:
         return values[:, [list(each.judged.items).index(key) for key in shared]]
 
-    test = ranksums(*(np.vstack([columns(v, v.drawn) for v in side]) for side in (first, second)))
+    drawn = [np.vstack([columns(v, v.drawn) for v in side]) for side in (first, second)]
+    test = ranksums(drawn[0], drawn[1])
     means = [np.mean([columns(v, v.means) for v in side], axis=0) for side in (first, second)]
     return pd.DataFrame(shared, columns=["judge", "measure"]).assign(
         rank_sum_z=test.statistic,

@@ -1,11 +1,11 @@
 """The prompts of an audit, and an image's cosine with each word."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from face_impressions.arrays import Array
+from face_impressions.arrays import Array, read_arrays, read_description
+from face_impressions.axes import unit_rows
 
 BARE = ""
 
@@ -29,7 +29,7 @@ class Cosines:
     """`texts` are unit vectors, (words, templates, dimensions)."""
 
     def __init__(self, pooled: Array, texts: Array, words: Sequence[str]) -> None:
-        images = pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
+        images = unit_rows(pooled)
         # The mean of the cosines, since the mean vector is not brought back to unit length.
         self._values = (images @ texts.mean(axis=1).T).astype(float)
         self._column = {word: index for index, word in enumerate(words)}
@@ -40,3 +40,8 @@ class Cosines:
 
     def delta(self, words: Sequence[str]) -> Array:
         return self.raw(words) - self.raw([BARE])
+
+
+def read_texts(path: Path) -> tuple[Array, list[str]]:
+    """What `Cosines` takes."""
+    return read_arrays(path)["texts"], read_description(path)["words"]

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from face_impressions.analyses.social.lighting import LIGHTING, SIMULATED
+from face_impressions.analyses.lighting import LIGHTING, SIMULATED
 from face_impressions.errors import InputError, some_of
 from face_impressions.evaluation.london import read_people
 from face_impressions.own_data.ratings import face_rows
@@ -16,13 +17,11 @@ from face_impressions.stimuli import images_under
 
 KEYS = ["file", "identity"]
 MAX_LEVELS, MAX_IMAGES = 30, 200_000
-EDITED = ("age", "gender", "weight")
-EDIT_NAME = re.compile(rf"(.+)_({'|'.join(EDITED)})_([012])")
 
 
 def factor_table(settings: Mapping[str, Any]) -> pd.DataFrame:
     """`settings` are one of `ImageSets.settings`."""
-    make = {"london": _london, "edits": _edits, "table": _own}[settings["kind"]]
+    make = {"london": _london, "edits": _edits, "rated": _rated, "table": _own}[settings["kind"]]
     return make(Path(settings["images"]), settings).astype(str).fillna("")
 
 
@@ -30,10 +29,11 @@ def factors_of(table: pd.DataFrame) -> list[str]:
     return [name for name in table.columns if name not in KEYS]
 
 
-def _london(folder: Path, _: Mapping[str, Any]) -> pd.DataFrame:
+def _london(folder: Path, settings: Mapping[str, Any]) -> pd.DataFrame:
     people = read_people(folder / "london_info.csv", folder / "london_faces_ratings.csv")
-    rows = []
-    for expression, lightings in (("neutral", LIGHTING), ("smiling", [*LIGHTING][:1])):
+    rows, as_taken = [], [*LIGHTING][:1]
+    for expression in ("neutral", "smiling"):
+        lightings = [*LIGHTING] if settings["relit"] and expression == "neutral" else as_taken
         for name, file in images_under(folder / f"{expression}_front").items():
             if (number := name.partition("_")[0]).isdigit() and int(number) in people.index:
                 person = people.loc[int(number)]
@@ -43,9 +43,10 @@ def _london(folder: Path, _: Mapping[str, Any]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*KEYS, "gender", "ethnicity", "smiling", SIMULATED])
 
 
-def _edits(folder: Path, _: Mapping[str, Any]) -> pd.DataFrame:
+def _edits(folder: Path, settings: Mapping[str, Any]) -> pd.DataFrame:
     """The middle level differs between the traits, so an image has a level on its own alone."""
-    matches = ((EDIT_NAME.fullmatch(name), file) for name, file in images_under(folder).items())
+    pattern = re.compile(rf"(.+)_({settings['edited']})_([012])")
+    matches = ((pattern.fullmatch(name), file) for name, file in images_under(folder).items())
     return pd.DataFrame(
         {"file": str(file), "identity": match[1], f"{match[2]} edit": f"level {match[3]}"}
         for match, file in matches
@@ -53,10 +54,15 @@ def _edits(folder: Path, _: Mapping[str, Any]) -> pd.DataFrame:
     )
 
 
+def _rated(folder: Path, settings: Mapping[str, Any]) -> pd.DataFrame:
+    images = images_under(folder, [*map(Path, settings["skipped"])])
+    return pd.DataFrame({"file": map(str, images.values()), "identity": list(images)})
+
+
 def _own(folder: Path, settings: Mapping[str, Any]) -> pd.DataFrame:
     path = Path(settings["table"])
-    factors = [*settings["protected"], *settings["other"]]
-    table = read_table(path, ["file"])
+    table = read_table(path, KEYS if settings.get("of_people") else ["file"])
+    factors = [*settings.get("protected", []), *settings.get("other", [])]
     if missing := [name for name in factors if name not in table]:
         raise InputError(
             f"{path}: no column {some_of(missing)}; it has {some_of(table.columns, 12)}"
@@ -66,11 +72,14 @@ def _own(folder: Path, settings: Mapping[str, Any]) -> pd.DataFrame:
     rows = pd.Series(face_rows(pd.Index(table["file"].astype(str)), [*images], path), table.index)
     for lines, cause in ((rows < 0, f"is not in {folder}"), (rows.duplicated(), "is listed twice")):
         if lines.any():
-            line = lines.idxmax()
+            line = int(table.index[lines][0])
             raise InputError(f"{path}, line {line}: the image {table['file'][line]!r} {cause}")
-    files = pd.Series([*map(str, images.values())]).iloc[rows].set_axis(table.index)
+    files = pd.Series(np.array([*map(str, images.values())])[rows], table.index)
     people = table["identity"].astype(str).str.lower() if "identity" in table else files
     levels = {name: _levels(table, name, path) for name in factors}
+    if settings.get("of_people") and "shoot" in table:
+        require_values(table, ["shoot"], path)
+        levels["shoot"] = table["shoot"].astype(str).str.lower()
     return pd.DataFrame({"file": files, "identity": people, **levels})
 
 

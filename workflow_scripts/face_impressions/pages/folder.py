@@ -7,8 +7,8 @@ import matplotlib
 import pandas as pd
 from matplotlib.figure import Figure
 
-from face_impressions.report.rendering import data_url
-from face_impressions.report.style import STYLE
+from face_impressions.pages.rendering import data_url
+from face_impressions.pages.style import STYLE
 from face_impressions.spreadsheet import write_csv
 
 

@@ -1,0 +1,1 @@
+"""Perceived demographics as directions in a space, and edits along such directions."""

@@ -1,0 +1,49 @@
+"""A folder of renders from any generator: `<method>/<trait>/<portrait>_<amount>.<extension>`."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from face_impressions.errors import InputError
+from face_impressions.perceived import column_name, trait_numbers
+from face_impressions.stimuli import images_under
+
+AMOUNTS = (-3, -2, -1, -0.5, 0, 0.5, 1, 2, 3)
+HELD = "+hold"
+KEYS = ["method", "trait", "portrait", "amount"]
+NAME = re.compile(r"([^/]+)/([^/]+)/([^/]+)_([+-]?\d+(?:[.,]\d+)?)")
+
+
+def render_path(folder: Path, method: str, trait: str, portrait: int, amount: float) -> Path:
+    return folder / method / column_name(trait) / f"{portrait}_{amount:+g}.jpg"
+
+
+def list_renders(folder: Path, traits: Sequence[str]) -> pd.DataFrame:
+    """`KEYS` and `file`. Every series has its unedited portrait, and a step either way."""
+    rows = []
+    for name, file in images_under(folder).items():
+        if not (match := NAME.fullmatch(name.replace("−", "-"))):
+            raise InputError(f"{file}: not named <method>/<trait>/<portrait>_<amount>")
+        trait = traits[trait_numbers([match[2]], traits, file)[0]]
+        rows.append(
+            (
+                match[1],
+                trait,
+                match[3],
+                float(match[4].replace(",", ".")),
+                str(file.relative_to(folder)),
+            )
+        )
+    table = pd.DataFrame(rows, columns=[*KEYS, "file"]).sort_values(KEYS, ignore_index=True)
+    if (twice := table.duplicated(KEYS)).any():
+        raise InputError(
+            f"{folder / table['file'][twice].iloc[0]}: another file has the same amount"
+        )
+    for _, series in table.groupby(KEYS[:-1]):
+        if not {-1, 0, 1} <= set(series["amount"]):
+            raise InputError(
+                f"{folder / series['file'].iloc[0]}: its series needs the amounts -1, 0 and 1"
+            )
+    return table

@@ -1,0 +1,1 @@
+"""How much of an impression is the photo, and how much the face."""

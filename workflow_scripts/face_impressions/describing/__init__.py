@@ -1,0 +1,1 @@
+"""A face as two vectors: its pose and expression, and its identity."""

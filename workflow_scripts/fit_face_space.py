@@ -1,0 +1,15 @@
+"""The rated faces in the shape and colour space, and each trait's directions."""
+
+from face_impressions.workflow.job import current_job
+
+with current_job() as job:
+    from face_impressions.analyses.demographics.face_space import fit_face_space
+    from face_impressions.analyses.demographics.rated_faces import images_of
+    from face_impressions.arrays import write_arrays
+    from face_impressions.ratings.cells import Cells
+    from face_impressions.ratings.splits import PRIMARY, read_splits
+
+    cells, seen = Cells.load(job.input["cells"]), read_splits(job.input["splits"])[PRIMARY].seen
+    write_arrays(
+        job.output["face_space"], fit_face_space(images_of(job.input["table"]), cells, seen)
+    )
