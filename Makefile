@@ -26,10 +26,13 @@ bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(ARGS)
 
 built-in: $(INSTALLED)
-	$(BIN)/snakemake built_in
+	$(BIN)/snakemake built_in results/pose_identity/encoder.safetensors \
+	    results/demographics/editor.safetensors $(ARGS)
 	rm -rf $(BUILT_IN)
 	cp -R results/built_in/package $(BUILT_IN)
 	rm -f $(BUILT_IN)/.snakemake_timestamp
+	cp results/pose_identity/encoder.safetensors $(BUILT_IN)/../describing/
+	cp results/demographics/editor.safetensors $(BUILT_IN)/../editing/
 
 # Apart from the pins, because the plugin imports pandas into every Snakemake call.
 slurm: $(INSTALLED)
@@ -50,4 +53,4 @@ $(INSTALLED): envs/requirements.txt pyproject.toml
 
 # Rewrites the pins from a CPU-only .venv, after an upgrade there.
 pins:
-	$(BIN)/python -m pip freeze --all --exclude pip --exclude-editable | sed -e 's/+cpu$$//' -e '/slurm/d' > envs/requirements.txt
+	$(BIN)/python -m pip freeze --all --exclude pip --exclude dlib --exclude-editable | sed -e 's/+cpu$$//' -e '/slurm/d' > envs/requirements.txt

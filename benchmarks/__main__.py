@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import detectors, fine_tune, framing, large_study, photos, study
+from benchmarks import detectors, fine_tune, framing, large_study, photos, study, tools
 
 DEFAULT = ["photos", "memory", "study"]
 
@@ -12,7 +12,7 @@ parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
 parser.add_argument(
     "parts",
     nargs="*",
-    help=f"{', '.join(DEFAULT)} (the default), fine-tune, large-study, framing, detectors",
+    help=f"{', '.join(DEFAULT)} (the default), fine-tune, large-study, framing, detectors, tools",
 )
 parser.add_argument("--whole-grid", action="store_true", help="train every configuration")
 options = parser.parse_args()
@@ -30,6 +30,7 @@ PARTS = {
     "study": whole_study,
     "fine-tune": fine_tune.fine_tune,
     "large-study": large_study.large_study,
+    "tools": tools.tools,
     "framing": lambda _: framing.framing(),
     "detectors": lambda _: detectors.detectors(),
 }

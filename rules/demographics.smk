@@ -35,6 +35,7 @@ rule fit_face_space:
         table=SET_TABLE.format(image_set=RATED),
     output:
         face_space=f"{DIRECTIONS}/face_space.safetensors",
+        editor=f"{DIRECTIONS}/editor.safetensors",
     log:
         f"{LOGS}/fit_face_space.log",
     benchmark:
@@ -75,38 +76,6 @@ rule fit_subspace:
         "../workflow_scripts/fit_subspace.py"
 
 
-rule calibrate_editor:
-    """What each direction does to every predicted trait, on training faces."""
-    input:
-        cells=rules.summarise_ratings.output.cells,
-        splits=rules.make_splits.output.splits,
-        table=SET_TABLE.format(image_set=RATED),
-        face_space=rules.fit_face_space.output.face_space,
-        bundle=rules.export_bundle.output.bundle.format(scope="built_in/"),
-        backbones=[backbone_files_of(name) for name in study.used_features("built_in/")],
-    output:
-        editor=f"{DIRECTIONS}/editor.safetensors",
-    log:
-        f"{LOGS}/calibrate_editor.log",
-    benchmark:
-        f"{BENCHMARKS}/calibrate_editor.tsv"
-    conda:
-        ENVIRONMENT
-    threads: 2
-    resources:
-        mem_mb=lambda w, input: needs.scoring_mem_mb(built_in_backbones(), Path(input.bundle)),
-        runtime=lambda w: needs.scoring_minutes(
-            built_in_backbones(), 200 * DEMOGRAPHICS.calibration_faces
-        ),
-        backbones=1,
-    params:
-        task=study.task(
-            "calibrate_editor", count=DEMOGRAPHICS.calibration_faces, seed=CONFIG.evaluation.seed
-        ),
-    script:
-        "../workflow_scripts/calibrate_editor.py"
-
-
 rule render_portraits:
     """Held-out portraits, edited by each method, trait and amount."""
     input:
@@ -114,7 +83,9 @@ rule render_portraits:
         splits=rules.make_splits.output.splits,
         table=SET_TABLE.format(image_set=RATED),
         face_space=rules.fit_face_space.output.face_space,
-        editor=rules.calibrate_editor.output.editor,
+        editor=rules.fit_face_space.output.editor,
+        bundle=rules.export_bundle.output.bundle.format(scope="built_in/"),
+        backbones=[backbone_files_of(name) for name in study.used_features("built_in/")],
     output:
         renders=directory(f"{DIRECTIONS}/renders"),
     log:
@@ -125,8 +96,9 @@ rule render_portraits:
         ENVIRONMENT
     threads: 2
     resources:
-        mem_mb=3000,
-        runtime=20 + DEMOGRAPHICS.portraits,
+        mem_mb=lambda w, input: needs.scoring_mem_mb(built_in_backbones(), Path(input.bundle)),
+        runtime=lambda w: needs.scoring_minutes(built_in_backbones(), 60 * DEMOGRAPHICS.portraits),
+        backbones=1,
     params:
         task=study.task(
             "render_portraits",

@@ -28,7 +28,8 @@ def test_the_feature_code_has_not_drifted_from_it():
     shipped, now = read_arrays(BUILT_IN / PROBE), probe_features(BUILT_IN)
     assert shipped.keys() == now.keys()
     for part, values in shipped.items():
-        assert np.linalg.norm(now[part] - values) < 0.02 * np.linalg.norm(values), part
+        limit = 0.001 if "float32" in part else 0.08
+        assert np.linalg.norm(now[part] - values) < limit * np.linalg.norm(values), part
 
 
 def test_ordinary_files_score_like_the_clean_jpeg(built_in, portrait, tmp_path):

@@ -9,7 +9,6 @@ import torch
 import transformers
 from PIL import Image
 from scipy import stats
-from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from face_impressions.analyses.factor_tables import factor_table
 from face_impressions.analyses.social import groups, pairs
@@ -21,36 +20,10 @@ from face_impressions.ratings.cells import Cells
 from face_impressions.scale import per_trait
 from face_impressions.vision.features import FeatureExtractor
 from face_impressions.vision.text import TextEncoder
-from toy import randomised, toy_image
+from toy import toy_image
+from two_towers import tiny_model
 
 SETTINGS = {"resamples": 400, "seed": 0, "pairs": 1000, "small_cell": 20}
-WORDS = ["<pad>", "?", "a", "photo", "of", "person", ".", "warm", "poor", "red", "blue", "<end>"]
-SHAPE = {
-    "hidden_size": 32,
-    "num_hidden_layers": 2,
-    "num_attention_heads": 4,
-    "intermediate_size": 48,
-}
-
-
-def tiny_model(family, folder):
-    text = SHAPE | {
-        "vocab_size": len(WORDS),
-        "eos_token_id": len(WORDS) - 1,
-        "bos_token_id": 1,
-        "pad_token_id": 0,
-    }
-    vision = SHAPE | {"patch_size": 8, "image_size": 32}
-    config = transformers.AutoConfig.for_model(family, text_config=text, vision_config=vision)
-    model = randomised(transformers.AutoModel.from_config(config), folder)
-    tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(WORDS)}, "?"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.post_processor = processors.TemplateProcessing(
-        "$A <end>", special_tokens=[("<end>", len(WORDS) - 1)]
-    )
-    wrapped = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="<pad>")
-    wrapped.save_pretrained(folder)
-    return model, wrapped
 
 
 @pytest.mark.parametrize("family", ["clip", "siglip"])

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 import torch
 import yaml
 from PIL import Image
@@ -21,6 +22,8 @@ from face_impressions.digests import file_digest
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 TINY_BACKBONE = Path(__file__).parent / "bundle-v1/backbones/tiny"
+FACE_MODELS = ROOT / ".venv/face-models"
+needs_dlib = pytest.mark.skipif(not FACE_MODELS.is_dir(), reason="tests/face-models has not run")
 TRAITS = ["warm", "looks-like-you", "<b>$cool$"]
 FACES = 60
 CONFIG = {

@@ -10,6 +10,6 @@ with current_job() as job:
     from face_impressions.ratings.splits import PRIMARY, read_splits
 
     cells, seen = Cells.load(job.input["cells"]), read_splits(job.input["splits"])[PRIMARY].seen
-    write_arrays(
-        job.output["face_space"], fit_face_space(images_of(job.input["table"]), cells, seen)
-    )
+    space, editor = fit_face_space(images_of(job.input["table"]), cells, seen)
+    write_arrays(job.output["face_space"], space)
+    editor.save(job.output["editor"])

@@ -3,7 +3,7 @@
 from face_impressions.workflow.job import current_job
 
 with current_job() as job:
-    from face_impressions.analyses.demographics.judge import Judge, judged_renders
+    from face_impressions.analyses.demographics.judging import judged_renders
 
-    judge = Judge(job.input["bundle"], job.input["models"] or None)
-    judged_renders(job.input["renders"], judge).to_parquet(job.output["judged"])
+    judged = judged_renders(job.input["renders"], job.input["bundle"], job.input["models"] or None)
+    judged.to_parquet(job.output["judged"])

@@ -64,7 +64,7 @@ def for_describe(parser: argparse.ArgumentParser) -> None:
 def for_edit(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("photo", type=Path, metavar="PHOTO")
     parser.add_argument("--trait", required=True, help="the perceived trait to change")
-    text = "in SDs of the trait, from -3 to 3 (default: 1); several give a strip"
+    text = "in SDs of faces along the trait, from -3 to 3 (default: 1); several give a strip"
     amounts = parser.add_mutually_exclusive_group()
     amounts.add_argument("--amount", type=_number, nargs="+", default=[1.0], help=text)
     sweep: dict[str, Any] = {"action": "store_const", "const": [-2.0, -1.0, 0.0, 1.0, 2.0]}

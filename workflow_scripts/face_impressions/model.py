@@ -71,7 +71,16 @@ class Model:
         return interval_ends(ratings, self._intervals, self.scale)
 
     def adjustment(self, traits: Sequence[str]) -> Callable[[Array], Array]:
-        if not self._moments:
-            raise InputError(f"{self._folder}: this bundle cannot adjust; run its study again")
         held = trait_numbers(traits, self.traits, self._folder)
-        return partial(adjusted, moments=self._moments, held=held)
+        return partial(adjusted, moments=self._known_moments(), held=held)
+
+    def spreads(self) -> Array:
+        """Each trait's SD among the training faces' predictions."""
+        return np.sqrt(np.diag(self._known_moments()["covariance"]))
+
+    def _known_moments(self) -> Arrays:
+        if not self._moments:
+            raise InputError(
+                f"{self._folder}: this bundle cannot adjust or hold traits; run its study again"
+            )
+        return self._moments

@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image
 
 from face_impressions.arrays import Arrays
-from face_impressions.bundle import read_manifest
-from face_impressions.model import Model
+from face_impressions.bundle import backbone_folder, read_manifest
+from face_impressions.vision.features import FeatureExtractor
 
 PROBE = "probe.safetensors"
 STRIDE = 7
@@ -18,9 +18,13 @@ def probe_features(bundle: Path) -> Arrays:
     x, y = np.meshgrid(np.linspace(0, 1, 700), np.linspace(0, 1, 600))
     waves = np.dstack([np.sin(300 * x**3), np.sin(200 * (x * y) ** 2), np.cos(90 * np.hypot(x, y))])
     image = Image.fromarray((128 + 120 * waves).astype(np.uint8))
-    features = Model(bundle, read_manifest(bundle)).features(image)
-    return {
-        f"{name}/{part}": values[0, ::STRIDE]
-        for name, parts in features.items()
-        for part, values in parts.items()
-    }
+    manifest, found = read_manifest(bundle), {}
+    for name, settings in manifest["features"].items():
+        # Only float32 comes out alike on all machines, so only there does a small drift show.
+        for precision in {settings["precision"], "float32"}:
+            extractor = FeatureExtractor(
+                backbone_folder(bundle, settings), settings | {"precision": precision}
+            )
+            for part, values in extractor.extract([image]).items():
+                found[f"{name}/{precision}/{part}"] = values[0, ::STRIDE]
+    return found

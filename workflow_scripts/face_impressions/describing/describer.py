@@ -18,13 +18,13 @@ from face_impressions.describing.model_files import (
     embedding_file,
     require_extra,
 )
-from face_impressions.describing.networks import CROP_PIXELS, FaceNetworks
+from face_impressions.describing.networks import FaceNetworks
 from face_impressions.describing.pose import is_frontal_enough
 from face_impressions.digests import file_digest
 from face_impressions.errors import InputError
 from face_impressions.scoring.photos import Pixels, as_many, rows_by_photo
 from face_impressions.scoring.rows import NO_FACE, OK, UNUSUAL, Row, as_table
-from face_impressions.vision.crops import TURNED_FAR, FoundCrop, face_crops
+from face_impressions.vision.crops import CROP_PIXELS, TURNED_FAR, FoundCrop, face_crops
 from face_impressions.vision.frames import bounds
 from face_impressions.vision.images import ImageSource
 

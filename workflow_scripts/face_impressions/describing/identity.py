@@ -12,14 +12,14 @@ from face_impressions.axes import unit_rows, with_fixed_signs, without
 
 # The share by which the scatter within identities is drawn towards a sphere.
 SHRINKAGE = 0.1
-MOST_STRANGERS = 5_000
+MOST_STRANGERS, FALSE_MATCHES = 5_000, 1e-4
 
 
 @dataclass(frozen=True)
 class IdentityEncoder:
     """`removed` and `axes` are columns in the embedding's space.
 
-    `threshold` is the highest `likeness` between two people among the training identities.
+    `threshold` is the cosine of centred embeddings that `FALSE_MATCHES` of strangers' pairs pass.
     """
 
     mean: Array
@@ -40,7 +40,7 @@ class IdentityEncoder:
         axes = without(discriminant_axes(cleaned, identities, count, SHRINKAGE).T, removed).T
         sample = slice(None, None, -(-len(centred) // MOST_STRANGERS))
         units, people = unit_rows(centred[sample]), identities[sample]
-        threshold = (units @ units.T)[people[:, None] != people].max()
+        threshold = np.quantile((units @ units.T)[people[:, None] != people], 1 - FALSE_MATCHES)
         return cls(mean, removed, axes, np.cov(cleaned.T), np.array([threshold]))
 
     def centred(self, embeddings: Array) -> Array:

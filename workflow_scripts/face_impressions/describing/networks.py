@@ -13,10 +13,9 @@ from face_impressions.axes import unit_rows
 from face_impressions.describing.rotation import LEFT_EYE, MOUTH_CORNERS, NOSE_TIP, RIGHT_EYE
 from face_impressions.errors import InputError
 from face_impressions.procrustes import fitted_to
-from face_impressions.vision.crops import FoundCrop
+from face_impressions.vision.crops import CROP_PIXELS, FoundCrop
 from face_impressions.vision.frames import MIDDLE, Frame, Pyramid
 
-CROP_PIXELS = 320
 # dlib's landmarks start from its own detector's box. On OMI's faces, that box is this wide, in
 # heights of the mesh, and lies around its middle.
 BOX_SIDE = 0.88

@@ -4,13 +4,16 @@ The photo's pixels are moved and scaled, never replaced, so its fine detail stay
 """
 
 import math
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
 from PIL import Image
 from scipy.ndimage import gaussian_filter, map_coordinates
 
 from face_impressions.arrays import Array
-from face_impressions.editing.face_maps import BLACK_LEVEL, FaceMaps, sampled, unfolded
+from face_impressions.editing.face_maps import LEVELS, FaceMaps, sampled, unfolded
+from face_impressions.scale import from_logit, logit
 from face_impressions.vision.crops import FoundCrop
 from face_impressions.vision.frames import CORNERS, MIDDLE, Frame, bounds, unit_grid
 
@@ -28,6 +31,11 @@ class Canvas:
         edges = np.clip(bounds(self._frame.points(CORNERS)), 0, 2 * photo.size)
         self.box = (int(edges[0]), int(edges[1]), math.ceil(edges[2]), math.ceil(edges[3]))
 
+    @classmethod
+    def of_crop(cls, crop: FoundCrop, maps: FaceMaps) -> Self:
+        side = crop.image.width
+        return cls(crop.image, replace(crop, frame=Frame(side * MIDDLE, side)), maps)
+
     def edited(self, change: Array) -> Image.Image:
         """`change` is a vector of the shape and colour space."""
         shape, colour = (
@@ -40,8 +48,8 @@ class Canvas:
         sources = [rows - down[moved], columns - across[moved]]
         pixels = np.array(self._photo.crop(self.box))
         for channel in range(3):
-            gain = np.exp(self._in_box(gaussian_filter(colour[..., channel], COLOUR_BLUR)))
-            levels = (pixels[..., channel] + np.float32(BLACK_LEVEL)) * gain - BLACK_LEVEL
+            shift = self._in_box(gaussian_filter(colour[..., channel], COLOUR_BLUR))
+            levels = from_logit(logit(pixels[..., channel], LEVELS) + shift, LEVELS)
             levels[moved] = map_coordinates(levels, sources, mode="mirror")
             pixels[..., channel] = levels.round().clip(0, 255)
         result = self._photo.copy()

@@ -20,12 +20,11 @@ def edit_file(options: Namespace) -> str:
     require_amounts(amounts)
     if len(amounts) > LONGEST_STRIP:
         raise InputError(f"a strip takes at most {LONGEST_STRIP} amounts")
-    editor = Editor.load(options.editor)
-    change, expected = editor.change(trait, options.hold, options.method)
     ending = "sweep" if len(amounts) > 1 else f"{amounts[0]:+g}"
     path = options.out or Path(f"{options.photo.stem}_{column_name(trait)}_{ending}.png")
     _require_free(path, options.photo)
-    canvas, labels = editor.canvas(options.photo, options.face), [f"{a:+g} SD" for a in amounts]
+    editor, labels = Editor.load(options.editor, options.model), [f"{a:+g} SD" for a in amounts]
+    canvas, change = editor.plan(options.photo, trait, options.hold, options.method, options.face)
     if len(amounts) == 1:
         picture = canvas.edited(amounts[0] * change)
     else:
@@ -36,10 +35,7 @@ def edit_file(options: Namespace) -> str:
     what = f"perceived {trait} {', '.join(labels)}"
     what += f", holding {', '.join(options.hold)}" if options.hold else ""
     save_edited(picture, path, what)
-    short = f"\nShape and colour carry this only so far: expect {expected:.0%} of that." * (
-        expected < 0.95
-    )
-    return f"{path}: {what}, as the model would judge an average face.{short}"
+    return f"{path}: {what}. `impressions predict` says how far the scores have moved."
 
 
 def _require_free(path: Path, photo: Path) -> None:

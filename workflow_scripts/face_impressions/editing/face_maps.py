@@ -14,15 +14,16 @@ from scipy.spatial import Delaunay
 
 from face_impressions.arrays import Array
 from face_impressions.procrustes import fitted_to, procrustes_mean
+from face_impressions.scale import logit
 from face_impressions.vision.crops import FoundCrop
 from face_impressions.vision.frames import unit_grid
 
-SHAPE_CELLS, COLOUR_CELLS, CROP_PIXELS = 64, 128, 160
+SHAPE_CELLS, COLOUR_CELLS, SOURCE_PIXELS = 64, 128, 160
 SHAPE_SIZE = SHAPE_CELLS**2
 # Nothing moves beyond an ellipse this much larger than the face.
 RING, RING_POINTS = 1.38, 32
-# Colour is a logarithm, so that an edit scales dark and light skin alike. This keeps black finite.
-BLACK_LEVEL = 25
+# Colour is a logit on this scale, so that an edit suits dark and light skin, and burns out neither.
+LEVELS = np.array([0, 255], np.float32)
 
 
 def mean_face(meshes: Array) -> Array:
@@ -42,7 +43,7 @@ class FaceMaps:
         self._with_ring = np.r_[reference, ring]
 
     def vector(self, crop: FoundCrop) -> Array:
-        """Shape, then colour, of a crop of `CROP_PIXELS`."""
+        """Shape, then colour, of a crop of `SOURCE_PIXELS`."""
         moves = np.r_[
             fitted_to(crop.points, self.reference) - self.reference, np.zeros(RING_POINTS)
         ]
@@ -50,7 +51,7 @@ class FaceMaps:
         shape, grid = field(_xy(unit_grid(SHAPE_CELLS))), unit_grid(COLOUR_CELLS)
         factor, offset = self.placement(crop)
         colour = sampled(np.asarray(crop.image, float), (grid + field(_xy(grid))) * factor + offset)
-        colour = np.log(colour + BLACK_LEVEL) * self._mask
+        colour = logit(colour, LEVELS) * self._mask
         shape, colour = (shape - shape[:, ::-1].conj()) / 2, (colour + colour[:, ::-1]) / 2
         halves = _xy(shape[:, : SHAPE_CELLS // 2]), colour[:, : COLOUR_CELLS // 2]
         return np.concatenate([half.ravel() for half in halves], dtype=np.float32)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from face_impressions.arrays import Array
 from face_impressions.errors import InputError
-from face_impressions.perceived import trait_numbers
+from face_impressions.perceived import one_and_others
 from face_impressions.ratings.tables import (
     ANY_NUMBER,
     ROW_NAMES,
@@ -43,14 +43,7 @@ def read_pool(path: Path, contrast: str, matched: Sequence[str]) -> Pool:
         raise InputError(f"{path}: over {MAX_FACES:,} faces")
     name = next((name for name in NAMES if name in table), table.columns[0])
     columns = [each for each in table.columns if each not in (name, *LABELS)]
-    first = trait_numbers([contrast], columns, path)
-    if len(first) > 1 or any(trait_numbers([each], columns, path) == first for each in matched):
-        raise InputError(
-            f"the contrast {contrast!r} must be one trait, and not one that is matched"
-        )
-    used = [
-        columns[place] for place in dict.fromkeys(first + trait_numbers(matched, columns, path))
-    ]
+    used = [columns[place] for place in one_and_others(contrast, matched, columns, path, "matched")]
     scores = np.column_stack([numbers_or_missing(table, each, ANY_NUMBER, path) for each in used])
     usable = ~np.isnan(scores).any(axis=1)
     if "status" in table:

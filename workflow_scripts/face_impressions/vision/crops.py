@@ -14,6 +14,8 @@ from face_impressions.vision.images import ImageSource, central_square, read_ima
 
 # Faces are looked for in a JPEG that is reduced to no less than this.
 SEARCH_PIXELS = 700
+# A crop with detail enough for landmarks, and for a backbone of 224 pixels.
+CROP_PIXELS = 320
 # Past these, a face is unlike the training faces however the backbone sees it.
 NARROWEST_PIXELS, WIDEST_TURN_DEGREES, LEAST_IN_PHOTO = 48, 40, 0.45
 TURNED_FAR = "the head is turned far to one side"

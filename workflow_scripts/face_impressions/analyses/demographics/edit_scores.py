@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -58,11 +59,21 @@ def edit_tables(
 ) -> dict[str, pd.DataFrame]:
     sd = np.nanstd(cells.mean, axis=0)
     every = {key: series_of(rows, sd) for key, rows in renders.groupby(["method", "trait"])}
+    slopes = {
+        key: np.nanmean(each.inner[:, cells.traits.index(str(key[1]))])
+        for key, each in every.items()
+    }
     edits, holds, curves = [], [], []
     for (method, trait), series in every.items():
         labels, target = {"method": method, "trait": trait}, cells.traits.index(str(trait))
         if not str(method).endswith(HELD):
-            edits.append(labels | _edit_scores(series, target, cells, settings))
+            rivals = [
+                s
+                for (m, t), s in slopes.items()
+                if t == trait and s > 0 and not str(m).endswith(HELD)
+            ]
+            gain = min(rivals) / slopes[method, trait] if slopes[method, trait] > 0 else np.nan
+            edits.append(labels | _edit_scores(series, target, gain, cells, settings))
             for amount, changes in zip(series.amounts, series.changes[..., target].T, strict=True):
                 curves.append(
                     labels | {"amount": amount} | mean_estimate("change", changes, settings)
@@ -80,8 +91,9 @@ def edit_tables(
 
 
 def _edit_scores(
-    series: Series, target: int, cells: Cells, settings: Mapping[str, Any]
+    series: Series, target: int, gain: float, cells: Cells, settings: Mapping[str, Any]
 ) -> dict[str, Any]:
+    """Times `gain`, this method's amounts do as much as the weakest method's."""
     amounts, own, slopes = series.amounts, series.changes[..., target], series.inner
     centred = own - own.mean(axis=1, keepdims=True)
     explained = series.slopes(np.isfinite(amounts))[:, target] ** 2 * np.var(amounts) * len(amounts)
@@ -99,16 +111,11 @@ def _edit_scores(
     )
     row |= ratio_estimate("saturation", outer, slopes[:, target], settings)
     row |= ratio_estimate("off_axis", off_axis, slopes[:, target], settings)
-    # Each method is read where it has moved the trait by the same SDs, whatever its own unit.
-    for name, values in (
-        ("flips", _flips(series, target, cells, settings)),
-        ("drift", _drift(series)),
-    ):
-        for sds in (1, 2):
-            matched = sds / row["slope"] if row["slope"] * np.abs(amounts).max() >= sds else np.nan
-            either_way = [np.interp([-matched, matched], amounts, each).mean() for each in values]
-            row |= mean_estimate(f"{name}_{sds}", np.array(either_way), settings)
-        row |= mean_estimate(f"{name}_ends", values[:, [0, -1]].mean(axis=1), settings)
+    flips, drift = _flips(series, target, cells, settings), _drift(series)
+    for (name, values), amount in product({"flips": flips, "drift": drift}.items(), (1, 3)):
+        ends = np.array([-amount, amount]) * gain
+        either_way = [np.interp(ends, amounts, each, np.nan, np.nan).mean() for each in values]
+        row |= mean_estimate(f"{name}_{amount}", np.array(either_way), settings)
     return row
 
 

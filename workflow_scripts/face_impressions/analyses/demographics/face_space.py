@@ -5,9 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from face_impressions.arrays import Array, Arrays, prefixed
-from face_impressions.editing.editor import PROTOTYPE, RIDGE
-from face_impressions.editing.face_maps import CROP_PIXELS, SHAPE_SIZE, FaceMaps, coarse, mean_face
+from face_impressions.arrays import Array, Arrays
+from face_impressions.axes import unit_rows
+from face_impressions.editing.editor import PROTOTYPE, RIDGE, Editor
+from face_impressions.editing.face_maps import (
+    SHAPE_SIZE,
+    SOURCE_PIXELS,
+    FaceMaps,
+    coarse,
+    mean_face,
+)
 from face_impressions.errors import InputError
 from face_impressions.learners.linear import fit_linear
 from face_impressions.learners.scaling import landmark_rows
@@ -20,12 +27,11 @@ MEAN_FACE_OF, FEWEST_FACES = 200, 20
 PROTOTYPE_SHARE = 0.25
 
 
-def fit_face_space(images: Mapping[str, Path], cells: Cells, seen: Array) -> Arrays:
-    """The `rows` with a face, their `coarse` vectors, and from the `seen` ones alone the
-    `reference` face and the directions."""
+def fit_face_space(images: Mapping[str, Path], cells: Cells, seen: Array) -> tuple[Arrays, Editor]:
+    """The `rows` with a face and their `coarse` vectors; and an editor from `seen` ones alone."""
 
     def crop_of(row: int) -> FoundCrop | None:
-        crops = face_crops(images[cells.stimuli[row]], CROP_PIXELS)
+        crops = face_crops(images[cells.stimuli[row]], SOURCE_PIXELS)
         return largest(crops) if crops else None
 
     first = dict(zip(seen[:MEAN_FACE_OF], in_parallel(crop_of, seen[:MEAN_FACE_OF]), strict=True))
@@ -44,29 +50,28 @@ def fit_face_space(images: Mapping[str, Path], cells: Cells, seen: Array) -> Arr
             rough[row] = coarse(vector)
             whole |= {row: vector} if row in learnt else {}
     rows = list(whole)
-    found = directions(np.array([*whole.values()]), cells.mean[rows], cells.groups[rows])
+    found, units = directions(np.array([*whole.values()]), cells.mean[rows], cells.groups[rows])
     vectors = np.array([*rough.values()])
     arrays = {"rows": np.array([*rough]), "coarse": vectors[:, vectors.any(axis=0)]}
-    arrays |= {"reference": maps.reference.view(float), "sd": np.nanstd(cells.mean[seen], axis=0)}
-    return arrays | prefixed("directions/", found)
+    return arrays, Editor(cells.traits, maps, found, units)
 
 
-def directions(vectors: Array, ratings: Array, groups: Array) -> Arrays:
-    """By method, (traits, dimensions): the step that a straight line takes for one SD."""
+def directions(vectors: Array, ratings: Array, groups: Array) -> tuple[Arrays, Array]:
+    """By method, (traits, dimensions), each step one SD of the faces along it; and the units."""
     parts = np.split(vectors - vectors.mean(axis=0), [SHAPE_SIZE], axis=1)
     # Shape and colour have no common unit, so each gets the same total variance.
-    unit = np.repeat([np.linalg.norm(part) for part in parts], [part.shape[1] for part in parts])
-    weights = fit_linear(vectors / unit, ratings, groups, standardise=False).weights.T
-    sd = np.nanstd(ratings, axis=0)[:, None]
-    ridge = weights * unit * sd / (weights**2).sum(axis=1, keepdims=True).clip(min=1e-300)
-    contrasts = [_contrast(vectors, each) for each in ratings.T]
-    return {PROTOTYPE: (contrasts * sd).astype(np.float32), RIDGE: ridge.astype(np.float32)}
+    units = np.repeat([np.linalg.norm(part) for part in parts], [part.shape[1] for part in parts])
+    scaled = vectors / units
+    ridge = unit_rows(fit_linear(scaled, ratings, groups, standardise=False).weights.T)
+    prototype = unit_rows(np.array([_contrast(scaled, each) for each in ratings.T]))
+    found = {PROTOTYPE: prototype, RIDGE: ridge}
+    return {
+        name: axes * (scaled @ axes.T).std(axis=0)[:, None] * units for name, axes in found.items()
+    }, units
 
 
 def _contrast(vectors: Array, ratings: Array) -> Array:
-    """The high prototype less the low one, for each point between their ratings."""
+    """The high prototype less the low one."""
     order = np.argsort(ratings)[: np.isfinite(ratings).sum()]
     count = max(1, round(PROTOTYPE_SHARE * len(order)))
-    high, low = order[-count:], order[:count]
-    gap = (ratings[high] - ratings[low]).mean()
-    return (vectors[high] - vectors[low]).mean(axis=0) / (gap if gap > 0 else np.inf)
+    return (vectors[order[-count:]] - vectors[order[:count]]).mean(axis=0)

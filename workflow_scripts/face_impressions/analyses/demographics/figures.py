@@ -57,7 +57,7 @@ def curves_figure(table: pd.DataFrame) -> Figure:
     for axes, (trait, rows) in zip(
         figure.subplots(1, len(traits), sharey=True, squeeze=False)[0], traits, strict=True
     ):
-        axes.axline((0, 0), slope=1, color=MUTED, linewidth=0.7, linestyle=":")
+        axes.axhline(0, color=MUTED, linewidth=0.7)
         for method, own in rows.groupby("method"):
             colour = [OURS, PUBLISHED, "#009e73", "#cc79a7", CEILING][methods.index(method) % 5]
             axes.plot(own["amount"], own["change"], ".-", color=colour, label=str(method))

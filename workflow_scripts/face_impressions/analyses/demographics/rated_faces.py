@@ -39,9 +39,9 @@ def images_of(table: Path) -> dict[str, Path]:
     return {str(row.identity): Path(str(row.file)) for row in pd.read_parquet(table).itertuples()}
 
 
-def sample_photos(sources: Mapping[str, Any], role: str, count: int, seed: int) -> list[Path]:
-    """At random from those with a face, in one role of the primary split."""
-    rows = getattr(read_splits(sources["splits"])[PRIMARY], role)
+def held_out_photos(sources: Mapping[str, Any], count: int, seed: int) -> list[Path]:
+    """At random from the primary test faces, which neither the editor nor the judge has seen."""
+    rows = read_splits(sources["splits"])[PRIMARY].test
     rows = np.intersect1d(rows, read_arrays(sources["face_space"], "rows")[""])
     stimuli, images = Cells.load(sources["cells"]).stimuli, images_of(sources["table"])
     return [images[stimuli[row]] for row in np.random.default_rng(seed).permutation(rows)[:count]]

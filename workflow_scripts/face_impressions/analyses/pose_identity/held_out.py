@@ -87,7 +87,7 @@ def summary_table(values: pd.DataFrame, settings: Mapping[str, Any]) -> pd.DataF
 
 def picked(values: pd.DataFrame, *key: object) -> pd.Series:
     """By identity."""
-    return values[(values[KEYS] == key).all(axis=1)].set_index("identity")["value"]
+    return values[(values[KEYS] == list(key)).all(axis=1)].set_index("identity")["value"]
 
 
 def _pose_values(

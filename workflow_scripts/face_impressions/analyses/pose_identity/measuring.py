@@ -7,10 +7,10 @@ import pandas as pd
 
 from face_impressions.arrays import Arrays
 from face_impressions.describing.model_files import face_model_files
-from face_impressions.describing.networks import CROP_PIXELS, FaceNetworks
+from face_impressions.describing.networks import FaceNetworks
 from face_impressions.errors import UnreadableImage
 from face_impressions.feature_files import stacked
-from face_impressions.vision.crops import face_crops, largest
+from face_impressions.vision.crops import CROP_PIXELS, face_crops, largest
 
 
 def measure_table(table: pd.DataFrame, models: Path) -> Arrays:

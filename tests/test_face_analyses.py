@@ -1,0 +1,106 @@
+"""The targets `pose_identity` and `demographics`, on one real photo in many shapes and colours."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from face_impressions import Describer, Editor
+from toy import FACE_MODELS, ToyStudy, needs_dlib
+from two_towers import tiny_model
+
+pytestmark = needs_dlib
+DEMOGRAPHICS = {
+    "features": "clip",
+    "attributes": {"age": ["looks-like-you"], "kind": ["warm", "looks-like-you"]},
+    "prompt_pairs": {"warm": ["poor", "warm"]},
+    "folds": 2,
+    "edited_traits": "warm",
+    "held_traits": "looks-like-you",
+    "portraits": 2,
+    "spaces": {"mine": {"vectors": "v.npy", "labels": "l.csv"}},
+    "renders": {"other": "renders"},
+}
+
+
+def varied(portrait, colour, rng):
+    width, left = rng.integers(130, 190), rng.integers(90, 110)
+    face = portrait.crop((left, 30, left + 330, 400)).resize((width, 170)).rotate(rng.normal(0, 4))
+    return Image.fromarray((np.asarray(face) * (0.55 + 0.45 * colour)).astype(np.uint8))
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory, portrait):
+    study, rng = ToyStudy.create(tmp_path_factory.mktemp("faces")), np.random.default_rng(0)
+    folder, means = study.folder, pd.read_csv(study.data / "attribute_means.csv", index_col=0)
+    for stimulus, ratings in means[1:].iterrows():
+        varied(portrait, (ratings.to_numpy() - 10) / 80, rng).save(
+            study.data / f"images/{stimulus}.png"
+        )
+    people = pd.DataFrame(
+        {"file": range(2, 38), "identity": np.arange(36) // 3, "shoot": [*"abc"] * 12}
+    )
+    people.to_csv(folder / "people.csv", index=False)
+    np.save(folder / "v.npy", vectors := rng.normal(size=(80, 6)))
+    pd.DataFrame({"row": range(80), "<i>age": vectors[:, 0]}).to_csv(folder / "l.csv", index=False)
+    (folder / "renders/redder/warm").mkdir(parents=True)
+    for amount in (-1, 0, 1):
+        render = varied(
+            portrait, np.array([0.5 + 0.3 * amount, 0.5, 0.5]), np.random.default_rng(0)
+        )
+        render.save(folder / f"renders/redder/warm/a_{amount}.png")
+    shutil.copy(study.data / "images/1.png", folder / "renders/redder/warm/a_2.png")
+    tiny_model("clip", folder / "clip")
+    study.settings = {
+        "features": {"clip": {"backbone": "clip", "image_size": 32, "layer_pools": [-1]}},
+        "models": {"ridge": {"features": "clip"}},
+        "built_in": {"members": ["ridge"]},
+        "face_models": {"folder": str(FACE_MODELS)},
+        "pose_identity": {"sets": {"mine": {"table": "people.csv", "images": "data/images"}}},
+        "demographics": DEMOGRAPHICS,
+        "jobs": {"feature_chunks": 1},
+    }
+    study.configure(**study.settings)
+    study.run("pose_identity", "demographics")
+    return study
+
+
+def test_pose_identity_says_what_it_lacks_and_its_encoder_describes(study, portrait):
+    folder = study.results / "pose_identity"
+    page = " ".join((folder / "index.html").read_text().split())
+    assert "too few for 64 dimensions: the identity vector has 11" in page
+    assert "compared across shoots alone" in page
+    assert "1 more had none to find" in page
+    assert "<b>$cool" not in page
+    assert len(pd.read_csv(folder / "tables/gates.csv")) == 4
+    table = Describer(folder / "encoder.safetensors", FACE_MODELS).describe(portrait)
+    assert table.filter(like="identity_").notna().sum(axis=1).item() == 11
+
+
+def test_demographics_covers_each_space_and_generator_and_its_editor_edits(study, portrait):
+    folder = study.results / "demographics"
+    heads = pd.read_csv(folder / "tables/heads.csv")
+    assert set(heads.space) == {"pooled+output", "shape+colour", "mine"}
+    assert heads.query("source in ('raters', 'given') and space != 'pooled+output'").is_kept.all()
+    edits = pd.read_csv(folder / "tables/edits.csv", index_col="method")
+    assert edits.rises[["prototype", "other: redder"]].tolist() == [1, 1]
+    assert edits.without_a_face["other: redder"] == 1
+    page = (folder / "index.html").read_text()
+    assert "our model, not people" in page
+    assert "<i>age" not in page
+    redder = Editor.load(folder / "editor.safetensors").edit(portrait, "warm", 1)
+    gain = (np.asarray(redder, float) - np.asarray(portrait)).mean(axis=(0, 1))
+    assert gain[0] > 2 * np.abs(gain[1:]).max()
+
+
+def test_a_setting_reruns_only_what_it_touches(study):
+    study.settings["demographics"]["least_r2"] = 0.5
+    study.settings["pose_identity"]["folds"] = 3
+    study.configure(**study.settings)
+    rules = {"fit_subspace", "report_demographics", "report_pose_identity"}
+    assert set(study.planned("pose_identity", "demographics")) == rules | {
+        "pose_identity",
+        "demographics",
+    }
