@@ -29,8 +29,13 @@ GRID_STEP = 11
 class Bench:
     def __init__(self, results: Path) -> None:
         self.results = results
-        self.overrides = {"results": str(results), "feature_store": str(results / "features")}
-        config = validated(yaml.safe_load(Path("config.yaml").read_bytes()) | self.overrides)
+        folders = {"results": str(results), "feature_store": str(results / "features")}
+        settings = yaml.safe_load(Path("config.yaml").read_bytes()) | folders
+        # What the plain baselines do: one view, and the published schedule.
+        settings["features"]["siglip2-base"]["close_up"] = None
+        settings["models"]["heads"] |= {"max_epochs": 400, "patience": 40}
+        (results / "study.yaml").write_text(yaml.safe_dump(settings))
+        config = validated(settings)
         self.study = Study(config, Path("workflow_scripts"))
         self.feature_set = config.models["ridge"].features
         self.backbone = self.study.backbone_folder(self.feature_set)
@@ -40,7 +45,7 @@ class Bench:
         self.splits = read_splits(results / "splits.csv")
 
     def make(self, *targets: Path) -> None:
-        python("snakemake", *targets, "--config", *(f"{k}={v}" for k, v in self.overrides.items()))
+        python("snakemake", *targets, "--configfile", self.results / "study.yaml")
 
     @contextmanager
     def timed(self, side: str) -> Iterator[None]:

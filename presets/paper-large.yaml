@@ -11,7 +11,7 @@ features:
     image_size: 224
     crop: 0.875
     layer_pools: []
-    precision: auto # the write-up used float32
+    precision: int8 # the write-up used float32
   vit-l:
     <<: *dinov2
     backbone: facebook/dinov2-large

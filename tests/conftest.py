@@ -1,8 +1,10 @@
 import http.server
+import shutil
 import threading
 
 import pytest
 import yaml
+from filelock import FileLock
 from matplotlib.cbook import get_sample_data
 from PIL import Image
 
@@ -16,11 +18,15 @@ def fresh(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def finished(tmp_path_factory):
+def finished(tmp_path_factory, worker_id):
     """The toy study, run to the end. Tests that change anything use `rerun`."""
-    study = ToyStudy.create(tmp_path_factory.mktemp("finished"))
-    study.run()
-    return study
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "finished"
+    with FileLock(folder.with_suffix(".lock")):  # the first of pytest's workers makes it for all
+        if not (folder / "results/report/index.html").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            ToyStudy.create(folder).run()
+    return ToyStudy(folder)
 
 
 @pytest.fixture

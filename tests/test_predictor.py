@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import pytest
 from PIL import Image
 
 from face_impressions import InputError, Predictor
+from face_impressions.bundle import BUILT_IN
 from face_impressions.cli import main
 from toy import toy_image
 
@@ -103,3 +105,27 @@ def test_imports_point_one_way(module, unwanted):
     code = f"import sys, face_impressions.{module}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not set(unwanted) & set(loaded)
+
+
+def test_only_pages_of_results_import_the_report_and_the_analyses():
+    package = BUILT_IN.parent
+    for file in package.rglob("*.py"):
+        imported = set(
+            re.findall(r"^\s*from face_impressions\.(\w+)", file.read_text(), re.MULTILINE)
+        )
+        allowed = {"analyses": {"analyses", "report"}, "report": {"report"}}
+        assert imported & {"analyses", "report"} <= allowed.get(
+            file.relative_to(package).parts[0], set()
+        ), file
+
+
+def test_adjusted_scores_no_longer_follow_the_held_trait(finished):
+    predictor, photos = Predictor.load(finished.results / "bundle"), finished.data / "images"
+    table = predictor.predict(photos, aligned=True, adjust_for="Looks like you")
+    assert table.perceived_looks_like_you_adjusted.std() < 1e-6
+    r = table.filter(regex="warm|you$").corr().perceived_warm_adjusted
+    assert abs(r.perceived_looks_like_you) < 0.1 < 0.9 < r.perceived_warm
+    with pytest.raises(InputError, match="no trait 'demographics'"):
+        predictor.predict(photos, adjust_for="demographics")
+    with pytest.raises(InputError, match="cannot adjust"):
+        Predictor.load(BUNDLE).predict(photos, adjust_for=["warm"])

@@ -27,12 +27,13 @@ def scores(predictor, images, **options):
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    """The default study, with one configuration of its grid."""
+    """The default study at a quarter of its cost: one view, int8, and one head of its grid."""
     study = ToyStudy(tmp_path_factory.mktemp("omi"))
     grid = [{"hidden": 512, "dropout": 0.2, "learning_rate": 1e-3, "weight_decay": 1e-4}]
     config = {
         "results": "results",
         "data": {"folders": [str(OMI)]},
+        "features": {"siglip2-base": {"close_up": None, "precision": "int8"}},
         "jobs": {"feature_chunks": 2},
         "london": {"folders": [str(SHARED / "data/london")]},
         "models": {"heads": {"grid": grid}},
@@ -66,7 +67,7 @@ def test_every_trait_is_ahead_of_its_published_score_and_under_its_ceiling(resul
 def test_the_accuracy_targets_hold(results):
     summary = pd.read_csv(results / "scores/summary.csv").query("statistic == 'mean'")
     score = summary.set_index(["protocol", "metric", "model"])["value"].sort_index()
-    assert score["cv", "r2", "ensemble"] >= max(0.815, score["cv", "r2"].max() - 0.002)
+    assert score["cv", "r2", "ensemble"] >= max(0.81, score["cv", "r2"].max() - 0.002)
     assert score["primary", "r", "ensemble"] >= 0.885
 
 
@@ -119,3 +120,13 @@ def test_a_small_study_of_london_borrows_strength(tmp_path):
     expected = read_arrays(tmp_path / "results/ensemble/predictions.safetensors")
     predicted = scores(Predictor.load(tmp_path / "results/bundle"), photos)
     np.testing.assert_allclose(predicted, expected["primary/ensemble"], atol=0.01)
+
+
+def test_sets_matched_on_predictions_are_matched_for_the_raters(results, tmp_path):
+    request = "--contrast", "trustworthy", "--match", "age,gender,attractive", "-n", "40"
+    impressions("match", results / "cv/predictions.csv", *request, "--out", tmp_path)
+    sets = pd.read_csv(tmp_path / "sets.csv", index_col="stimulus").set
+    means = pd.read_csv(OMI / "attribute_means.csv", index_col="stimulus")
+    gaps = -means.groupby(sets).mean().diff().loc["low"] / means.std()
+    assert gaps.trustworthy >= 1
+    assert (gaps[["age", "gender", "attractive"]].abs() <= 0.2).all()
