@@ -38,6 +38,18 @@ def test_a_version_1_bundle_gives_the_scores_it_always_gave(photos):
     np.testing.assert_allclose(table[COLUMNS], SCORES, atol=0.01)
 
 
+def test_a_version_2_bundle_gives_the_scores_it_always_gave(photos):
+    predictor = Predictor.load(BUNDLE.with_name("bundle-v2"))
+    table = predictor.predict(photos, aligned=True, intervals=True, adjust_for="warm")
+    expected = [
+        [72.026, 52.332, 27.443, 65.035, 40.965, 19.909, 79.017, 63.699, 34.976,
+         51.44, 56.611, 28.829],
+        [32.453, 39.981, 69.386, 25.462, 28.614, 61.852, 39.444, 51.348, 76.92,
+         51.44, 36.035, 68.107],
+    ]  # fmt: skip
+    np.testing.assert_allclose(table.filter(like="perceived_"), expected, atol=0.01)
+
+
 def test_paths_and_images_score_alike_alone_and_in_a_long_batch(photos):
     predictor = Predictor.load(BUNDLE)
     batch = predictor.predict(iter(photos * 20), aligned=True)

@@ -87,7 +87,9 @@ def strips_figure(renders: pd.DataFrame) -> Figure:
             )["file"]
             rows[f"perceived\n{trait},\n{method}"] = [files.get(amount) for amount in amounts]
     pictures = {name: [*map(_picture, files)] for name, files in list(rows.items())[:MOST_STRIPS]}
-    return contact_sheet(pictures, [f"{amount:+g}" if amount else "0" for amount in amounts], PIXELS)
+    return contact_sheet(
+        pictures, [f"{amount:+g}" if amount else "0" for amount in amounts], PIXELS
+    )
 
 
 def _picture(file: Path | None) -> Image.Image:
