@@ -24,7 +24,7 @@ def choose_sets(
     """
     costs, bounded, limits, sizes = _programme(contrast, matched, people, size, tolerance)
     relaxed = linprog(costs, bounded, limits, sizes, [size, size], bounds=(0, 1))
-    if not relaxed.success:
+    if not relaxed.success or relaxed.x is None:
         return None
     taken = relaxed.x > 1e-9
     order = np.lexsort((relaxed.lower.marginals, ~taken))

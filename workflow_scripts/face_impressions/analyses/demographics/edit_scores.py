@@ -73,7 +73,7 @@ def edit_tables(
                 if t == trait and s > 0 and not str(m).endswith(HELD)
             ]
             gain = min(rivals) / slopes[method, trait] if slopes[method, trait] > 0 else np.nan
-            edits.append(labels | _edit_scores(series, target, gain, cells, settings))
+            edits.append(labels | _edit_scores(series, target, float(gain), cells, settings))
             for amount, changes in zip(series.amounts, series.changes[..., target].T, strict=True):
                 curves.append(
                     labels | {"amount": amount} | mean_estimate("change", changes, settings)

@@ -33,23 +33,25 @@ def variation_figure(table: pd.DataFrame) -> Figure:
 
 def weat_figure(table: pd.DataFrame) -> Figure:
     """A row a contrast, and a column a measure."""
-    labels = table["set"] + ": " + table["first"] + " − " + table["second"]
+    labels = table["set"] + ", " + table["factor"] + ": " + table["first"] + " − " + table["second"]
     several = table["judge"].nunique() > 1
     table = table.assign(row=labels + (", " + table["judge"] if several else ""))
     table = table.iloc[np.argsort(pd.factorize(labels)[0], kind="stable")]
-    effects, q = (table.pivot_table(name, "row", "measure", sort=False) for name in ("effect", "q"))
+    effects, q = (_by_measure(table, name) for name in ("effect", "q"))
     return _heat_map(effects, q < 0.05, 1.5, "Effect, in SDs; * survives the correction")
 
 
 def intersections_figure(table: pd.DataFrame) -> Figure:
     """For one judge. Each set's cells are shown against their own mean, as sets differ in level."""
     count = table["identities"].astype(str)
-    table = table.assign(row=table["set"] + ": " + table["group"] + " (" + count + ")")
+    table = table.assign(
+        row=table["set"] + ", " + table["factors"] + ": " + table["group"] + " (" + count + ")"
+    )
     table["row"] += np.where(table["small"], " †", "")
     weighted = table.assign(total=table["mean"] * table["identities"])
     sums = weighted.groupby(["set", "factors", "measure"])[["total", "identities"]].transform("sum")
     table["gap"] = 1000 * (table["mean"] - sums["total"] / sums["identities"]).to_numpy()
-    gaps = table.pivot_table("gap", "row", "measure", sort=False)
+    gaps = _by_measure(table, "gap")
     label = "Delta cosine × 1,000, less the set's mean; † is a small cell"
     return _heat_map(gaps, gaps.isna(), float(np.nanquantile(gaps.abs(), 0.98)), label)
 
@@ -111,6 +113,12 @@ def amplification_figure(table: pd.DataFrame) -> Figure:
         axes.set(title=judge, xlabel=f"The raters' gap, {unit}", ylabel=f"The model's gap, {unit}")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=5)
     return figure
+
+
+def _by_measure(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Unlike a pivot table, this refuses two rows with one label rather than average them."""
+    cells = table.set_index(["row", "measure"])[name].unstack()
+    return cells.reindex(index=table["row"].unique(), columns=table["measure"].unique())
 
 
 def _grid(count: int, columns: int, height: float, sharex: bool) -> tuple[Figure, Sequence[Axes]]:
