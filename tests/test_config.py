@@ -58,4 +58,7 @@ def test_a_new_branch_has_the_defaults_that_config_yaml_shows(default_config):
     assert config.models["ridge"] == KernelRidge(
         **config.models["ridge"].model_dump(include=chosen)
     )
-    assert config.models["heads"] == Mlp(features="siglip2-base", learner="mlp", grid=grid)
+    sooner = {"max_epochs": 60, "patience": 10}
+    assert config.models["heads"] == Mlp(
+        features="siglip2-base", learner="mlp", grid=grid, **sooner
+    )

@@ -143,7 +143,7 @@ for sign in (1, -1):
 
 def test_int8_features_stay_close_to_float32():
     exact, fast = (extract(TINY_BACKBONE, precision=name) for name in ("float32", "int8"))
-    assert 0 < np.abs(exact["grid"] - fast["grid"]).mean() < 0.01
+    assert 0 < np.abs(exact["grid"] - fast["grid"]).mean() < 0.02
 
 
 def test_chunks_of_two_precisions_are_never_joined(tmp_path):

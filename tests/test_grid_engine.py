@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -84,6 +85,13 @@ def test_requests_follow_the_backbone(fresh):
 def test_a_missing_libdrmaa_says_what_to_set(probe):
     output = probe("true").run(*SGE, succeeds=False, DRMAA_LIBRARY_PATH="absent.so")
     assert "Set DRMAA_LIBRARY_PATH" in output
+
+
+@needs_test_cluster
+def test_arrow_can_be_loaded_after_libdrmaa():
+    code = "import snakemake_executor_plugin_grid_engine.executor as e; e.load_drmaa(); "
+    code += "import pandas; print(pandas.Series(['a']).str.upper()[0])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "A\n"
 
 
 @needs_test_cluster

@@ -90,8 +90,8 @@ def test_pairs_differ_in_one_factor_and_a_factor_without_them_is_absent():
 
 
 def test_only_the_test_over_identities_holds_its_false_positive_rate():
-    table = pairs.rank_sum_table(pairs.variations(crossed([1, 1], measures=600), SETTINGS)[0])
-    assert (table.p_over_identities < 0.05).mean() == pytest.approx(0.05, abs=0.03)
+    table = pairs.rank_sum_table(pairs.variations(crossed([1, 1], measures=3000), SETTINGS)[0])
+    assert (table.p_over_identities < 0.05).mean() == pytest.approx(0.05, abs=0.015)
     assert (table.p_over_pairs < 0.05).mean() > 0.3
 
 

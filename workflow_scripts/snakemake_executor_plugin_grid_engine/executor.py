@@ -1,5 +1,6 @@
 """Submitting, watching and cancelling jobs."""
 
+import ctypes
 import os
 import re
 import shlex
@@ -7,8 +8,10 @@ import threading
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from snakemake_interface_common.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
@@ -27,12 +30,23 @@ AS_SCRIPT = "-b no -shell yes -S /bin/sh"
 NO_USAGE = "code 24"
 
 
+def load_drmaa() -> Any:
+    """Keep libdrmaa's allocator to itself.
+
+    Debian's brings jemalloc, with its own C++ `new`. If other libraries took that up, one that
+    Snakemake loads later, as Arrow is for a local job, would free memory with the wrong allocator.
+    """
+    import_module("numpy")  # binds the C++ library first
+    with patch("ctypes.RTLD_GLOBAL", ctypes.RTLD_LOCAL):
+        return import_module("drmaa")
+
+
 class Executor(RemoteExecutor):
     def __post_init__(self) -> None:
         self.site: Any = self.workflow.executor_settings
         self.submitting, self.stopped = threading.Lock(), False
         try:
-            import drmaa
+            drmaa = load_drmaa()
         except (OSError, RuntimeError) as error:
             raise WorkflowError(
                 f"Cannot load libdrmaa ({error}). Set DRMAA_LIBRARY_PATH to it; it is usually "

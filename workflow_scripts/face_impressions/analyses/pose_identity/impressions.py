@@ -63,5 +63,8 @@ def smile_table(
     columns |= estimates("change", means) | estimates("in_sd", means / np.array(neutral.std()))
     return pd.DataFrame(
         columns
-        | {"share_up": (change.to_numpy() > 0).mean(axis=0), "q": corrected(bootstrap_p(means))}
+        | {
+            "share_up": (change.to_numpy() > 0).mean(axis=0),
+            "q": corrected(bootstrap_p(means, len(change))),
+        }
     )

@@ -64,7 +64,7 @@ def amplification_table(
                 | estimates("human", human)
                 | estimates("model", model)
                 | estimates("change", change)
-                | {"p": bootstrap_p(change)}
+                | {"p": bootstrap_p(change, min(len(set(cells.groups[m])) for m in masks))}
             )
             tables.append(table[~table["trait"].isin(defining)])
     return _with_verdicts(pd.concat(tables, ignore_index=True)) if tables else pd.DataFrame()

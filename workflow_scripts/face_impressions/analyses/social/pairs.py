@@ -118,5 +118,5 @@ def _contest(first: Sequence[Variation], second: Sequence[Variation]) -> pd.Data
         rank_sum_z=test.statistic,
         p_over_pairs=test.pvalue,
         **estimates("difference", means[0] - means[1]),
-        p_over_identities=bootstrap_p(means[0] - means[1]),
+        p_over_identities=bootstrap_p(means[0] - means[1], min(v.identities for v in everyone)),
     )
