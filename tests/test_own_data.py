@@ -21,6 +21,7 @@ from face_impressions.own_data.groups import duplicates
 from face_impressions.own_data.matching import match_labels
 from face_impressions.own_data.ratings import read_own_table, read_ratings
 from face_impressions.own_data.scales import infer_scale
+from face_impressions.ratings.tables import as_names
 from face_impressions.vision.features import FeatureExtractor
 from face_impressions.vision.photo_features import photo_features
 from toy import CONFIG, TINY_BACKBONE, impressions, merged, toy_image
@@ -199,3 +200,17 @@ def test_a_whole_study_with_gaps_two_scales_people_and_duplicates(tmp_path):
     assert "é/P00 = é/P50" in page
     assert "would help most" in page or "better buy" in page
     assert "nan" not in (results / "report/methods.md").read_text().split()
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("蓖船粳扮", "utf-8"), ("zoë", "cp1252"), ("zoë", "utf-16"), ("é", "utf-8-sig")],
+)
+def test_text_comes_back_as_it_was_written(tmp_path, name, encoding):
+    (tmp_path / "t.csv").write_text("a,b\n" + f"Zoë,1\n{name},2\n" * 9, encoding=encoding)
+    assert read_own_table(tmp_path / "t.csv").a.tolist() == ["Zoë", name] * 9
+
+
+def test_a_name_typed_in_other_ways_is_one_name():
+    typed = pd.Index(["gêné", "Ge\u0302ne\u0301", "gêné.", "\uff47êné"])
+    assert set(as_names(typed)) == {"gêné"}

@@ -12,7 +12,13 @@ from face_impressions.analyses.lighting import LIGHTING, SIMULATED
 from face_impressions.errors import InputError, some_of
 from face_impressions.evaluation.london import read_people
 from face_impressions.own_data.ratings import face_rows
-from face_impressions.ratings.tables import is_missing, read_table, require_values
+from face_impressions.ratings.tables import (
+    as_names,
+    as_numbers,
+    is_missing,
+    read_table,
+    require_values,
+)
 from face_impressions.stimuli import images_under
 
 KEYS = ["file", "identity"]
@@ -75,17 +81,18 @@ def _own(folder: Path, settings: Mapping[str, Any]) -> pd.DataFrame:
             line = int(table.index[lines][0])
             raise InputError(f"{path}, line {line}: the image {table['file'][line]!r} {cause}")
     files = pd.Series(np.array([*map(str, images.values())])[rows], table.index)
-    people = table["identity"].astype(str).str.lower() if "identity" in table else files
+    people = as_names(table["identity"]) if "identity" in table else files
     levels = {name: _levels(table, name, path) for name in factors}
     if settings.get("of_people") and "shoot" in table:
         require_values(table, ["shoot"], path)
-        levels["shoot"] = table["shoot"].astype(str).str.lower()
+        levels["shoot"] = as_names(table["shoot"])
     return pd.DataFrame({"file": files, "identity": people, **levels})
 
 
 def _levels(table: pd.DataFrame, name: str, path: Path) -> pd.Series:
-    text = table[name].astype(str).str.lower().str.replace("_", " ")
-    levels = text.str.replace(r"(?<=\d),(?=\d)", ".", regex=True).str.removesuffix(".0")
+    text = as_names(table[name]).str.replace("_", " ")
+    values = pd.Series(as_numbers(table[name]), table.index)
+    levels = values.map("{:.12g}".format).where(values.notna(), text)
     # Among levels, "none" is as likely one of them as a gap.
     levels = levels.mask(is_missing(table[name]) & (levels != "none"), "")
     if len(distinct := levels[levels != ""].drop_duplicates()) > MAX_LEVELS:

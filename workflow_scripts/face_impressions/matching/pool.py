@@ -13,6 +13,7 @@ from face_impressions.perceived import one_and_others
 from face_impressions.ratings.tables import (
     ANY_NUMBER,
     ROW_NAMES,
+    as_names,
     is_missing,
     numbers_or_missing,
     read_table,
@@ -47,7 +48,7 @@ def read_pool(path: Path, contrast: str, matched: Sequence[str]) -> Pool:
     scores = np.column_stack([numbers_or_missing(table, each, ANY_NUMBER, path) for each in used])
     usable = ~np.isnan(scores).any(axis=1)
     if "status" in table:
-        usable &= table["status"].str.lower().to_numpy() == OK
+        usable &= as_names(table["status"]).to_numpy() == OK
     labels = table.loc[
         usable,
         [name, *(each for each in ("face", "identity", *BOX) if each in table and each != name)],
@@ -55,7 +56,7 @@ def read_pool(path: Path, contrast: str, matched: Sequence[str]) -> Pool:
     labels = labels.astype(str).map(original_text)
     people = labels[name] + "\n" + labels.get("face", "")
     if "identity" in labels:
-        people = labels["identity"].str.lower().mask(is_missing(table["identity"])[usable], people)
+        people = as_names(labels["identity"]).mask(is_missing(table["identity"])[usable], people)
     traits = [each.removeprefix("perceived_") for each in used]
     return Pool(labels, traits, scores[usable], pd.factorize(people)[0], int((~usable).sum()))
 

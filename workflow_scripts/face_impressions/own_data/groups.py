@@ -14,7 +14,7 @@ from face_impressions.axes import unit_rows
 from face_impressions.errors import InputError
 from face_impressions.own_data.matching import match_labels
 from face_impressions.own_data.ratings import face_rows
-from face_impressions.ratings.tables import MISSING, read_table
+from face_impressions.ratings.tables import MISSING, as_names, read_table
 
 # The r between two thumbnails' edges. Copies that were resized or recompressed lie above it, and
 # different people in one studio far below.
@@ -41,7 +41,7 @@ def same_person(
     if column not in table or stimulus not in table:
         raise InputError(f"{path}: it needs a column of photos beside the column {column!r}")
     pairs = table[[stimulus, column]].drop_duplicates().astype(str)
-    faces, people = face_rows(pd.Index(pairs[stimulus]), stimuli, path), pairs[column].str.lower()
+    faces, people = face_rows(pd.Index(pairs[stimulus]), stimuli, path), as_names(pairs[column])
     if (faces < 0).all():
         raise InputError(f"{path}: none of its columns names the photos")
     known = (faces >= 0) & ~people.isin(MISSING).to_numpy()

@@ -14,6 +14,7 @@ from face_impressions.own_data.matching import AmbiguousLabel, match_labels
 from face_impressions.ratings.limits import check_trait_names
 from face_impressions.ratings.tables import (
     ANY_NUMBER,
+    as_names,
     numbers_or_missing,
     read_table,
     require_values,
@@ -74,9 +75,9 @@ def read_ratings(
     face_labels = _labels(table, stimulus, columns)
     trait_labels = _labels(table, trait, [settings["trait"] or name for name in columns])
     rows = face_rows(face_labels[0], stimuli, path)
-    traits = sorted(set(trait_labels[0].str.lower()))
+    traits = sorted(set(as_names(trait_labels[0])))
     check_trait_names(traits, path)
-    trait_rows = pd.Index(traits).get_indexer(trait_labels[0].str.lower())
+    trait_rows = pd.Index(traits).get_indexer(as_names(trait_labels[0]))
     value = np.column_stack([numbers_or_missing(table, name, ANY_NUMBER, path) for name in columns])
     face = rows[face_labels[1]]
     kept = (face >= 0) & ~np.isnan(value) & ~np.isin(value, settings["missing"])

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path, PurePosixPath
+from typing import Any, TypeVar
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
+from bs4 import UnicodeDammit
 from python_calamine import CalamineError
 
 from face_impressions.arrays import Array
@@ -21,12 +22,14 @@ MAX_BYTES = 2**30
 HEADER_SEARCH_LINES = 50
 # The comma comes last, as it may be a decimal one.
 SEPARATORS = "\t;|,"
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = ["utf-8", "cp1252"]
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 ANY_NUMBER = (-1e12, 1e12)
 ROW_NAMES = "(first column)"
 # In lower case.
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-", "–", "—")
+
+Names = TypeVar("Names", pd.Series, pd.Index)
 
 
 def read_table(path: Path, required: Sequence[str] = ()) -> pd.DataFrame:
@@ -75,6 +78,12 @@ def relabelled(column: pd.Series, labels: pd.Index) -> pd.Series:
     """A categorical column with a new label for each category; equal labels merge."""
     codes, merged = pd.factorize(labels)
     return pd.Series(pd.Categorical.from_codes(codes[column.cat.codes], merged), column.index)
+
+
+def as_names(cells: Names) -> Names:
+    """Names that differ only in how they were typed become one."""
+    text: Any = cells.astype(str)
+    return text.str.normalize("NFKC").str.lower().str.replace(r"(?<=\w)\.$", "", regex=True)
 
 
 def numbers(table: pd.DataFrame, name: str, scale: tuple[float, float], path: Path) -> Array:
@@ -137,11 +146,10 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _read_text(path: Path) -> bytes:
-    """As UTF-8."""
-    text = charset_normalizer.from_bytes(_read_bytes(path), cp_isolation=ENCODINGS, threshold=1)
-    if (best := text.best()) is None:
-        raise InputError(f"{path}: not text; save it as 'CSV UTF-8'")
-    return best.output()
+    """As UTF-8. A byte order mark decides, or else the first of `ENCODINGS` that fits."""
+    return (
+        UnicodeDammit(_read_bytes(path), user_encodings=ENCODINGS).unicode_markup or ""
+    ).encode()
 
 
 def _sheet_as_text(path: Path) -> bytes:

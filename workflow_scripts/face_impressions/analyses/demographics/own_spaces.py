@@ -13,6 +13,7 @@ from face_impressions.kernels import squared_distances
 from face_impressions.own_data.groups import ROWS_AT_ONCE, Pairs, group_numbers
 from face_impressions.ratings.tables import (
     ANY_NUMBER,
+    as_names,
     as_numbers,
     is_missing,
     numbers,
@@ -69,7 +70,7 @@ def _label(table: pd.DataFrame, name: str, path: Path) -> Label:
             source or UNNAMED_SOURCE, attribute, numbers_or_missing(table, name, ANY_NUMBER, path)
         )
     label = Label.of_classes(
-        source or UNNAMED_SOURCE, attribute, table[name].astype(str).str.lower().where(given)
+        source or UNNAMED_SOURCE, attribute, as_names(table[name]).where(given)
     )
     if label.classes > MAX_CLASSES:
         raise InputError(f"{path}: {name} has over {MAX_CLASSES} classes")
@@ -94,5 +95,5 @@ def _same_identity(table: pd.DataFrame) -> Pairs:
     if "identity" not in table:
         return []
     rows = np.flatnonzero(~is_missing(table["identity"]))
-    people = table["identity"].astype(str).str.lower().to_numpy()[rows]
+    people = as_names(table["identity"]).to_numpy()[rows]
     return list(zip(rows.tolist(), pd.Series(rows).groupby(people).transform("first"), strict=True))
