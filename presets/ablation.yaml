@@ -1,0 +1,12 @@
+# What each part of the model adds, on other folds than the published ones:
+#   snakemake quick --configfile presets/best.yaml presets/ablation.yaml
+
+splits: {seed: 1}
+
+models:
+  plain: &plain {features: siglip2-base-fast, learner: kernel_ridge}
+  logit: {<<: *plain, logit: true}
+  across_traits: {<<: *plain, logit: true, across_traits: true}
+
+quick:
+  members: [plain, logit, across_traits, built_in, ridge, large, dino]
