@@ -150,6 +150,11 @@ def test_the_default_grid_is_62_jobs_or_620_fold_jobs(fresh, default_config):
     assert fresh.planned()["train_heads"] == 620 + 62
 
 
+def test_a_run_goes_on_when_the_rate_limit_has_held_it_back(fresh):
+    fresh.run("results/ratings/weights.safetensors", "--max-jobs-per-timespan", "1/2s")
+    assert (fresh.results / "ratings/weights.safetensors").exists()
+
+
 def test_a_bad_config_stops_the_run_with_one_line(fresh):
     fresh.configure(ensemble={"topk": 3})
     output = fresh.run(succeeds=False)
