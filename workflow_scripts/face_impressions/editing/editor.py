@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from face_impressions.editing.judge import Judge
 
 BUILT_IN_EDITOR = Path(__file__).with_name("editor.safetensors")
-METHODS = PROTOTYPE, RIDGE = "prototype", "ridge"
+PROTOTYPE, RIDGE = "prototype", "ridge"
 LARGEST_AMOUNT, PREVIEW_PIXELS = 3, 384
 # In SDs of a predicted trait, and as a share of a step's length.
 DAMPING, SHORTEST = 0.02, 0.4
@@ -49,12 +49,10 @@ class Editor:
     def load(cls, path: File = None, model: File = None) -> Self:
         """Open a file from `snakemake demographics`, or the built-in one."""
         file = Path(path or BUILT_IN_EDITOR)
-        traits, arrays = open_stored(file, "editor")["traits"], read_arrays(file)
-        maps, directions = (
-            FaceMaps(arrays["reference"].view(complex)),
-            read_arrays(file, "directions/"),
-        )
-        return cls(traits, maps, widened(directions), arrays["units"], model)
+        traits = open_stored(file, "editor")["traits"]
+        reference, units = (read_arrays(file, name)[""] for name in ("reference", "units"))
+        directions = widened(read_arrays(file, "directions/"))
+        return cls(traits, FaceMaps(reference.view(complex)), directions, units, model)
 
     def save(self, path: Path) -> None:
         directions = {name: each.astype(np.float16) for name, each in self.directions.items()}

@@ -8,6 +8,7 @@ import numpy as np
 from face_impressions.arrays import Array
 from face_impressions.learners.kernel_ridge import rated_together
 from face_impressions.learners.ridge_solver import Ridge
+from face_impressions.ratings.splits import other_rows
 
 # In units of the rows' mean squared length.
 PENALTY_RANGE = (1e-4, 1e4)
@@ -55,7 +56,7 @@ def out_of_fold(vectors: Array, targets: Array, groups: Array, folds: Iterable[A
     """Each fold's rows, predicted from all the others. With no dimensions, that is their mean."""
     predicted = np.full(targets.shape, np.nan)
     for test in folds:
-        train = np.setdiff1d(np.arange(len(targets)), test)
+        train = other_rows(test, len(targets))
         if vectors.shape[1]:
             predicted[test] = fit_linear(vectors[train], targets[train], groups[train])(
                 vectors[test]

@@ -79,3 +79,7 @@ def shuffled_folds(groups: Array, folds: int, seed: int) -> list[Array]:
     """The rows of each fold, whatever their order in the data. No group is cut in two."""
     order = np.random.default_rng(seed).permutation(np.unique(groups))
     return [np.flatnonzero(np.isin(groups, part)) for part in np.array_split(order, folds)]
+
+
+def other_rows(test: Array, count: int) -> Array:
+    return np.setdiff1d(np.arange(count), test)

@@ -11,7 +11,7 @@ from face_impressions.arrays import Array
 from face_impressions.evaluation.metrics import estimate, group_weights, metrics, weighted_mean
 from face_impressions.learners.linear import Linear, fit_linear, spreads
 from face_impressions.learners.logistic import fit_logistic
-from face_impressions.ratings.splits import shuffled_folds
+from face_impressions.ratings.splits import other_rows, shuffled_folds
 
 # The logistic penalty is that of a prior under which logits have this variance.
 LOGIT_VARIANCE = 20
@@ -47,7 +47,7 @@ def cross_validated(
     predicted, null = np.full((2, len(vectors), len(labels)), np.nan)
     fits = []
     for test in shuffled_folds(groups, min(folds, len(set(groups))), seed):
-        train = np.setdiff1d(np.arange(len(vectors)), test)
+        train = other_rows(test, len(vectors))
         scaled = (vectors - vectors[train].mean(axis=0)) / spreads(vectors[train])
         fits.append(fit_heads(scaled[train], [label[train] for label in labels], groups[train]))
         for column, (label, head) in enumerate(zip(labels, fits[-1], strict=True)):

@@ -11,6 +11,7 @@ from face_impressions.axes import unit_rows, without
 from face_impressions.evaluation.metrics import estimate, group_weights, metrics
 from face_impressions.learners.linear import fit_linear
 from face_impressions.ratings.cells import Cells
+from face_impressions.ratings.splits import other_rows
 
 RANDOM_DIRECTIONS = 200
 
@@ -52,7 +53,7 @@ def comparison_table(
     prompted = np.array([without(high, unit_rows(low)[:, None]) for low, high in ends])
     ridge, ratios = np.full(ratings.shape, np.nan), []
     for test in folds:
-        train = np.setdiff1d(np.arange(len(vectors)), test)
+        train = other_rows(test, len(vectors))
         head = fit_linear(vectors[train], ratings[train], cells.groups[train], standardise=False)
         ridge[test] = head(vectors[test])
         directions = np.vstack([head.weights.T, prompted])

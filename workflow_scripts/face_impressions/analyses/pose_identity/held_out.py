@@ -15,7 +15,7 @@ from face_impressions.describing.encoder import Encoder
 from face_impressions.describing.pose import PoseEncoder
 from face_impressions.describing.rotation import facing_forward, seen_from
 from face_impressions.evaluation.metrics import mean_estimate, ratio_estimate
-from face_impressions.ratings.splits import shuffled_folds
+from face_impressions.ratings.splits import other_rows, shuffled_folds
 
 POSE, IDENTITY, RANDOM, EMBEDDING = "pose", "identity", "random projection", "embedding"
 RECONSTRUCTION, CHANCE, SHUFFLED = (
@@ -36,7 +36,7 @@ def held_out_values(people: Faces, extra: Array, settings: Mapping[str, Any]) ->
     folds = shuffled_folds(
         people.identities, min(settings["folds"], people.people // 3), settings["seed"]
     )
-    trained = [people[np.setdiff1d(np.arange(len(people)), test)] for test in folds]
+    trained = [people[other_rows(test, len(people))] for test in folds]
     # One size for all folds, so that their values can be pooled.
     size = min(settings["identity_dimensions"], min(each.people for each in trained) - 1)
     rng, frames = np.random.default_rng(settings["seed"]), []
