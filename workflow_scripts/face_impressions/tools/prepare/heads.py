@@ -68,12 +68,13 @@ class Framing:
 
 @dataclass(frozen=True)
 class Head:
-    """`eyes` is the unit square between the eyes, in the photo. The rest is in its units.
+    """`eyes` is the unit square between the eyes, in the `photo`. The rest is in its units.
 
     `top` and `half_width` are the reach of the hair, and `below` is that of the photo under the
     eyes. `luminance` is the face's mean and SD.
     """
 
+    photo: Path
     eyes: Frame
     outline: Array
     top: float
@@ -114,6 +115,7 @@ def find_head(source: Source, oval: bool) -> Head:
         doubts.append("the photo cuts off the hair")
     survey = Framing((PIXELS, PIXELS), PIXELS / SURVEY_SIDE, PIXELS / 2)
     return Head(
+        source.photo,
         eyes,
         outline,
         top=np.max(-hair.imag, initial=LEAST_TOP),

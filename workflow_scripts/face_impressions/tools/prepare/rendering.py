@@ -1,35 +1,47 @@
 """From a head in its photo to the pixels of its stimulus."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from face_impressions.numerics.arrays import Array
-from face_impressions.tools.prepare.heads import Framing, Head, beyond_photo
+from face_impressions.tools.prepare.heads import Framing, Head, beyond_photo, open_photo
 from face_impressions.tools.prepare.luminance import equalising_table, mean_and_sd
-from face_impressions.tools.prepare.matte import matte
+from face_impressions.tools.prepare.matte import PLAIN_SD, matte
 from face_impressions.tools.prepare.style import Style
 from face_impressions.vision.frames import Frame, Pyramid
 
 # Hair hangs loose from the eyes to this many eye distances below them, where clothes begin.
 LOOSE_HAIR = np.array([0, 2.2])
+# Past these, a stimulus gets a warning. The last two are in grey levels.
+MOST_ENLARGEMENT, MOST_PADDING, MOST_MISS, MOST_SHIFT = 2, 0.02, 1, 30
 
 
 @dataclass(frozen=True)
 class Rendered:
     """A stimulus, the mean and SD of its face, and the share of it that lay beyond the photo.
 
-    `padding_sd` is near 0 where that part continues a plain backdrop, and so does not show.
+    `enlargement` is the factor by which the photo was scaled. `warnings` are reasons to look at it.
     """
 
     image: Image.Image
     luminance: tuple[float, float]
+    enlargement: float
     padding: float
-    padding_sd: float
+    warnings: list[str]
 
 
-def render(photo: Pyramid, head: Head, framing: Framing, style: Style) -> Rendered:
+def render_versions(
+    head: Head, versions: Sequence[Path], framing: Framing, style: Style
+) -> Iterator[Rendered]:
+    """Yield the stimulus of each version of the head's photo, which may be that photo itself."""
+    return (_render(open_photo(version), head, framing, style) for version in versions)
+
+
+def _render(photo: Pyramid, head: Head, framing: Framing, style: Style) -> Rendered:
     """Align the head, and apply `style`, whose `luminance` is the target if it has one."""
     (width, height), side = framing.size, max(framing.size)
     left, top = (side - width) // 2, (side - height) // 2
@@ -65,9 +77,16 @@ def render(photo: Pyramid, head: Head, framing: Framing, style: Style) -> Render
     places = frame.points((left + 4 * columns + 1j * (top + 4 * rows)) / side)
     beyond = beyond_photo(photo, places)
     padded = pixels[4 * rows[beyond], 4 * columns[beyond]]
-    return Rendered(
-        Image.fromarray(pixels.squeeze()),
-        mean_and_sd(pixels[region]),
-        padding=float(beyond.mean()),
-        padding_sd=mean_and_sd(padded)[1] if len(padded) else 0,
-    )
+    luminance, enlargement = mean_and_sd(pixels[region]), framing.distance / head.eyes.side
+    shows_padding = beyond.mean() > MOST_PADDING and mean_and_sd(padded)[1] > PLAIN_SD
+    miss = abs(np.subtract(luminance, style.luminance or luminance)).max()
+    shift = abs(luminance[0] - head.luminance[0])
+    checks = {
+        "it was more than doubled in size": enlargement > MOST_ENLARGEMENT,
+        "a blur fills the frame beyond the photo": shows_padding,
+        "its luminance is off the target": miss > MOST_MISS,
+        "equalising made the skin much lighter or darker": shift > MOST_SHIFT,
+    }
+    warnings = [*head.doubts, *(warning for warning, holds in checks.items() if holds)]
+    image = Image.fromarray(pixels.squeeze())
+    return Rendered(image, luminance, enlargement, float(beyond.mean()), warnings)

@@ -17,16 +17,9 @@ from face_impressions.numerics.threads import in_parallel
 from face_impressions.tools.batch.face_tables import table_file
 from face_impressions.tools.batch.inputs import STIMULUS
 from face_impressions.tools.batch.photos import printable
-from face_impressions.tools.prepare.heads import (
-    Framing,
-    Head,
-    common_framing,
-    find_head,
-    open_photo,
-)
-from face_impressions.tools.prepare.matte import PLAIN_SD
+from face_impressions.tools.prepare.heads import Framing, common_framing, find_head
 from face_impressions.tools.prepare.methods import methods_paragraph
-from face_impressions.tools.prepare.rendering import render
+from face_impressions.tools.prepare.rendering import render_versions
 from face_impressions.tools.prepare.sources import (
     CONDITION,
     Source,
@@ -42,9 +35,7 @@ File = str | os.PathLike[str]
 
 TABLE, METHODS = "stimuli.csv", "methods.txt"
 ENCODING = {"png": {"compress_level": 2}, "jpg": {"quality": 95, "subsampling": 0}}
-MEASURES = ["luminance_mean", "luminance_sd", "enlargement", "padding", "padding_sd"]
-# Past these, a stimulus gets a warning. The last two are in grey levels.
-MOST_ENLARGEMENT, MOST_PADDING, MOST_MISS, MOST_SHIFT = 2, 0.02, 1, 30
+MEASURES = ["luminance_mean", "luminance_sd", "enlargement", "padding"]
 
 
 @dataclass(frozen=True)
@@ -157,16 +148,14 @@ def _write_stimuli(
         drafts = [stack.enter_context(written(output)) for output in (table, methods)]
         files = {source: stack.enter_context(written(outputs[source])) for source in heads}
 
-        def save(source: Source) -> list[float]:
-            stimulus = render(open_photo(source.photo), heads[source], framing, style)
-            stimulus.image.save(files[source], None, **ENCODING[style.format])
-            enlargement = framing.distance / heads[source].eyes.side
-            return [*stimulus.luminance, enlargement, stimulus.padding, stimulus.padding_sd]
+        def save(source: Source) -> list[object]:
+            (made,) = render_versions(heads[source], [source.photo], framing, style)
+            made.image.save(files[source], None, **ENCODING[style.format])
+            return [*made.luminance, made.enlargement, made.padding, "; ".join(made.warnings)]
 
-        made = pd.DataFrame(in_parallel(save, heads), columns=MEASURES).round(3)
-        made["warning"] = _warnings(made, list(heads.values()), style)
+        made = pd.DataFrame(in_parallel(save, heads), columns=[*MEASURES, "warning"]).round(3)
         made.insert(0, "file", [outputs[source].path.name for source in heads])
-        conditions = _conditions(sources, list(heads), made.drop(columns="padding_sd"), out)
+        conditions = _conditions(sources, list(heads), made, out)
         paragraph = methods_paragraph(made, framing, style)
         write_csv(conditions, drafts[0])
         drafts[1].write_text(paragraph, encoding="utf-8")
@@ -174,24 +163,6 @@ def _write_stimuli(
     if left_out:
         lines.append(f"{len(left_out):,} left out: {_with_reasons(left_out)}.")
     return Stimuli(conditions, paragraph, left_out, "\n".join(filter(None, lines)))
-
-
-def _warnings(made: pd.DataFrame, heads: list[Head], style: Style) -> list[str]:
-    """Return the reasons to look at each stimulus."""
-    reached = made[MEASURES[:2]].to_numpy()
-    miss = abs(reached - (style.luminance or reached)).max(axis=1)
-    shift = abs(reached[:, 0] - [head.luminance[0] for head in heads])
-    shows_padding = (made["padding"] > MOST_PADDING) & (made["padding_sd"] > PLAIN_SD)
-    checks = {
-        "it was more than doubled in size": made["enlargement"] > MOST_ENLARGEMENT,
-        "a blur fills the frame beyond the photo": shows_padding,
-        "its luminance is off the target": miss > MOST_MISS,
-        "equalising made the skin much lighter or darker": shift > MOST_SHIFT,
-    }
-    return [
-        "; ".join([*head.doubts, *(warning for warning, holds in checks.items() if holds[row])])
-        for row, head in enumerate(heads)
-    ]
 
 
 def _conditions(
