@@ -23,12 +23,19 @@ def add_commands(commands: Commands) -> None:
         ),
         ("--match", "TRAITS", "traits or categories on which the sets must agree, with commas"),
         ("--by", "COLUMN", "give each category of this column, such as sex, its own sets"),
-        ("--free", "TRAITS", "let age, gender or ethnicity differ by more than 0.25 SD"),
+        (
+            "--free",
+            "TRAITS",
+            "let age, gender or ethnicity differ by more than 0.25 SD; or, for a contrast with "
+            "--by, let high and low mean only high and low for that group",
+        ),
     ):
         parser.add_argument(
             flag, type=listed, action="extend", default=[], metavar=metavar, help=text
         )
     parser.add_argument("--levels", type=int, default=2, help="of each contrast (default: 2)")
+    text = "make K equivalent lists of -n faces: alone, or at each level and in each group"
+    parser.add_argument("--lists", type=int, default=1, metavar="K", help=text)
     text = "add your own columns from a table with a row for each photo or person"
     parser.add_argument(
         "--with",
@@ -49,6 +56,8 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument(flag, type=finite_number, default=default, metavar="SD", help=text)
     text = "where the photos are, if the table's names do not lead to them"
     parser.add_argument("--images", type=Path, metavar="FOLDER", help=text)
+    text = "the model that gave the scores, for its accuracy, if it is not the built-in one"
+    parser.add_argument("--model", type=Path, metavar="FOLDER", help=text)
     text = "for the sets, the balance table and the contact sheet (default: matched)"
     parser.add_argument("--out", type=Path, default="matched", metavar="FOLDER", help=text)
     add_force(parser)
@@ -68,11 +77,18 @@ def _match(options: argparse.Namespace) -> None:
         tuple(options.free),
         options.tolerance,
         options.least_contrast,
+        options.lists,
     )
     table, own = options.scores, options.own_tables
     safe_outputs(options.out, [table, *own], options.force)
     with explained(options):
         design = design_of(
-            table, own, options.with_key, reading_of(options), request, options.images
+            table,
+            own,
+            options.with_key,
+            reading_of(options),
+            request,
+            options.images,
+            options.model,
         )
-    print(design.summary(), design.save(options.out, options.force), NOTICE, sep="\n")
+    print(design.summary(), design.save(options.out, options.force), NOTICE, sep="\n\n")

@@ -1,7 +1,7 @@
 """Choosing matched sets of faces, and writing them with their balance and a contact sheet."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from face_impressions.config.own_data import Reading
-from face_impressions.errors import some_of
+from face_impressions.errors import InputError, some_of
 from face_impressions.files.csv_output import write_csv
 from face_impressions.files.ownership import Output, require_replaceable, written
 from face_impressions.files.table_listing import own_files
@@ -24,28 +24,22 @@ from face_impressions.tools.batch.face_tables import (
 )
 from face_impressions.tools.batch.inputs import SHEET
 from face_impressions.tools.batch.rows import BOX
-from face_impressions.tools.match.balance import balance_table, overlapping_contrasts
-from face_impressions.tools.match.choice import choose_faces
-from face_impressions.tools.match.plan import HELD_TOLERANCE, LEVEL_NAMES, Plan
-from face_impressions.tools.match.roles import (
-    DEMOGRAPHICS,
-    FREE,
-    HELD,
-    Request,
-    assign_roles,
-    demographic_of,
-)
+from face_impressions.tools.match.accuracy import Accuracy, accuracy_of, gaps_for_raters
+from face_impressions.tools.match.advice import ways_out
+from face_impressions.tools.match.balance import balance_table
+from face_impressions.tools.match.choice import NoSets, choose_faces
+from face_impressions.tools.match.methods import methods_of
+from face_impressions.tools.match.plan import LEVEL_NAMES, LIST, Plan
+from face_impressions.tools.match.pool import Pool
+from face_impressions.tools.match.roles import FREE, Request
 from face_impressions.tools.match.sheet import contact_sheet
+from face_impressions.tools.match.summary import summary_of
 from face_impressions.tools.match.tables import read_pool
 
 File = str | os.PathLike[str]
 Names = str | Iterable[str]
 
 FILES = {"sets.csv": "sets", "balance.csv": "balance", "sheet.png": SHEET}
-# So many gaps are printed, if they reach this many SDs.
-GAPS_SHOWN, SMALL_GAP = 5, 0.1
-# The sets' means are printed if their names fit in this many characters.
-ROOM_FOR_MEANS = 48
 
 
 class Design:
@@ -57,6 +51,11 @@ class Design:
         A row for each chosen face, with the name of its set in the column ``set``.
     balance : pandas.DataFrame
         A row for every trait and category, with each set's mean and the difference between them.
+    factors : tuple of str
+        The columns of `sets`, other than ``set``, that define the design: those of `by`, the
+        contrasts' levels, and ``list``.
+    methods : str
+        A paragraph for a paper, on how the faces were chosen.
 
     Examples
     --------
@@ -66,10 +65,21 @@ class Design:
     """
 
     def __init__(
-        self, plan: Plan, chosen: Array, inputs: Sequence[Path], images: Path | None
+        self,
+        plan: Plan,
+        chosen: Array,
+        accuracy: Accuracy,
+        inputs: Sequence[Path],
+        images: Path | None,
     ) -> None:
-        self._plan, self._chosen, self._inputs = plan, chosen, inputs
-        self.sets, self.balance = _sets_table(plan, chosen), balance_table(plan, chosen)
+        self._plan, self._chosen, self._accuracy, self._inputs = plan, chosen, accuracy, inputs
+        factors, balance = _factors_of_sets(plan), balance_table(plan, chosen)
+        if accuracy.checked_on:
+            balance = pd.concat([balance, gaps_for_raters(plan, balance, accuracy)], axis=1)
+        self._balance, self.balance = balance, balance.reset_index(drop=True)
+        self.sets = _sets_table(plan, chosen, factors)
+        self.factors = tuple(name for name in (*plan.by, *factors) if name != "set")
+        self.methods = methods_of(plan, chosen, balance, accuracy)
         self._name = str(plan.pool.labels.columns[0])
         self._photos = find_photos(list(self.sets[self._name]), plan.pool.source, images)
         if MODEL_COLUMN in plan.pool.labels.columns[1:]:
@@ -78,45 +88,8 @@ class Design:
             self.sets[PHOTO_PATH] = [str(photo or "") for photo in self._photos]
 
     def summary(self) -> str:
-        """Return the balance of the controlled traits, and the largest gaps that remain."""
-        plan, balance = self._plan, self.balance
-        means = {f"{name}_mean": name for name in plan.set_names()}
-        means = means if len("  ".join(means.values())) <= ROOM_FOR_MEANS else {}
-        columns = ["trait", "role", *means, "difference", "unmatched", "between_groups"]
-        shown = balance[balance["role"] != FREE].reindex(columns=columns).rename(columns=means)
-        shown = shown.dropna(axis=1, how="all")
-        lines = [*plan.pool.notes, f"Chose {len(plan.cells)} sets of {plan.request.size:,} faces."]
-        if len(shown):
-            lines += [
-                "",
-                shown.to_string(index=False, float_format="{:z.2f}".format, na_rep=""),
-                "",
-            ]
-        lines.append(f"Differences are in SDs of the {len(self._chosen):,} faces to choose from.")
-        if plan.contrasts:
-            lines.append("`unmatched` is what simply taking the most extreme faces would give.")
-        if plan.columns(HELD):
-            lines.append(f"`held` traits stay within {HELD_TOLERANCE} SD unless --free names them.")
-        if lacking := set(DEMOGRAPHICS).difference(map(demographic_of, plan.roles)):
-            lines.append(
-                f"The table has no {' or '.join(sorted(lacking))}, so the sets may differ there."
-            )
-        if plan.held_within:
-            lines.append("The groups could not be made alike, so see `between_groups`.")
-        if overlapping := overlapping_contrasts(plan, self._chosen):
-            lines.append(f"To balance the sets, their ranges of {some_of(overlapping)} overlap.")
-        free = balance[(balance["role"] == FREE) & (balance["difference"].abs() >= SMALL_GAP)]
-        free = free.sort_values("difference", key=abs, ascending=False)
-        is_perceived = free["trait"].isin(list(map(plan.pool.label, plan.pool.perceived)))
-        for where, rows in (("", free[is_perceived]), (" in your columns", free[~is_perceived])):
-            gaps = [f"{row.trait} ({row.difference:+z.2f})" for row in rows.itertuples()]
-            if gaps:
-                lines.append(
-                    f"The largest gaps that remain{where}: {', '.join(gaps[:GAPS_SHOWN])}."
-                )
-        if len(free):
-            lines.append("To close a gap, add its column to --match.")
-        return "\n".join(lines)
+        """Return the balance, what raters can be expected to see, and the gaps that remain."""
+        return summary_of(self._plan, self._chosen, self._balance, self._accuracy)
 
     def save(self, folder: File, force: bool = False) -> str:
         """Write ``sets.csv``, ``balance.csv`` and ``sheet.png``.
@@ -141,7 +114,7 @@ class Design:
         plan, balance = self._plan, self.balance
         models = balance[MODEL_COLUMN].tolist()[:1] if MODEL_COLUMN in balance else []
         title = [
-            f"Sets by {' and '.join(map(plan.pool.label, [*plan.by, *plan.contrasts]))}",
+            f"Sets by {' and '.join(map(plan.pool.label, [*plan.by, *plan.contrasts])) or LIST}",
             "Perceived traits are impressions, not facts about these people."
             + "".join(f" Model: {version}." for version in models),
         ]
@@ -165,12 +138,14 @@ def match_faces(
     match: Names = (),
     levels: int = Request.levels,
     by: Names = (),
+    lists: int = Request.lists,
     free: Names = (),
     with_tables: TableSource | Sequence[TableSource] = (),
     with_key: str | None = None,
     tolerance: float = Request.tolerance,
     least_contrast: float = Request.least_contrast,
     images: File | None = None,
+    model: File | None = None,
     **reading: object,
 ) -> Design:
     """Choose sets of faces that differ on some traits, and are alike on others.
@@ -181,19 +156,23 @@ def match_faces(
     ----------
     table : path or pandas.DataFrame
         Scores from `Predictor.predict`, or ratings in any layout that `read_ratings` takes.
-    contrast : str or list of str
+    contrast : str or list of str, optional
         The trait on which the sets differ. Several traits are crossed.
     n : int
-        The number of faces in each set.
+        The number of faces in each set, and so in each list.
     match : str or list of str, optional
         Numbers whose means are to agree, and categories whose counts are to be equal.
     levels : int
         The number of evenly spaced levels of each contrast.
     by : str or list of str, optional
         A column of categories, such as sex. Each gets its own sets, at comparable levels.
+    lists : int
+        The number of equivalent lists, for counterbalancing. With `contrast` or `by`, each level
+        and group gets so many.
     free : str or list of str, optional
         What not to hold: ``"age"``, ``"gender"``, ``"ethnicity"``, ``"demographics"`` or a column.
-        Naming a contrast gives each group of `by` its own levels of it.
+        Naming a contrast makes its levels relative to each group of `by`, so that one group's high
+        faces may score below another's low ones.
     with_tables : path or pandas.DataFrame, or a list of them, optional
         Your own columns, in tables with a row for each photo or person.
     with_key : str, optional
@@ -204,6 +183,8 @@ def match_faces(
         The smallest step from one level to the next that is worth having, in SDs.
     images : path, optional
         The folder of the photos, if the table's names do not lead to them.
+    model : path, optional
+        The folder of the model that gave the scores, for its accuracy. The built-in one needs none.
     **reading
         The options of `read_ratings`, such as ``where="sex=female"``.
 
@@ -215,7 +196,7 @@ def match_faces(
     Raises
     ------
     InputError
-        If no such sets are found. The message says which requirement costs most.
+        If no such sets are found. The message lists changes that were tried and give sets.
 
     Examples
     --------
@@ -231,14 +212,15 @@ def match_faces(
         listed(free),
         tolerance,
         least_contrast,
+        lists,
     )
     others = (
         [with_tables] if isinstance(with_tables, str | os.PathLike | pd.DataFrame) else with_tables
     )
     with ExitStack() as stack:
         path, *own = (stack.enter_context(table_file(each)) for each in (table, *others))
-        folder = Path(images) if images else None
-        return design_of(path, own, with_key, validated(Reading, reading), request, folder)
+        folder, bundle = (Path(each) if each else None for each in (images, model))
+        return design_of(path, own, with_key, validated(Reading, reading), request, folder, bundle)
 
 
 def design_of(
@@ -248,12 +230,22 @@ def design_of(
     reading: Reading,
     request: Request,
     images: Path | None,
+    model: Path | None,
 ) -> Design:
     """Read the tables and choose the faces. `key` is the column that joins `own_tables`."""
     named = [*request.contrast, *request.match, *request.by]
-    pool = read_pool(table, own_tables, key, reading, named, images)
-    plan = Plan(pool, assign_roles(pool, request), request)
-    return Design(*choose_faces(plan), [*own_files([table], reading), *own_tables], images)
+
+    def read(where: Sequence[str]) -> Pool:
+        narrowed = reading.model_copy(update={"where": [*reading.where, *where]})
+        return read_pool(table, own_tables, key, narrowed, named, images)
+
+    plan = Plan(read(()), request)
+    accuracy = accuracy_of(plan.pool, model)
+    try:
+        plan, chosen = choose_faces(plan)
+    except NoSets as error:
+        raise InputError("\n".join([str(error), *ways_out(plan, error.reached, read)])) from None
+    return Design(plan, chosen, accuracy, [*own_files([table], reading), *own_tables], images)
 
 
 def safe_outputs(folder: Path, inputs: Sequence[Path], force: bool) -> list[Output]:
@@ -263,18 +255,27 @@ def safe_outputs(folder: Path, inputs: Sequence[Path], force: bool) -> list[Outp
     return outputs
 
 
-def _sets_table(plan: Plan, chosen: Array) -> pd.DataFrame:
+def _factors_of_sets(plan: Plan) -> dict[str, Array]:
+    """Return each set's name and, where that says more than one thing, its levels and its list."""
+    request, factors = plan.request, {"set": np.array(plan.set_names())}
+    if len(plan.sets) > request.levels:
+        for column, levels in zip(plan.contrasts, plan.sets.T[1:], strict=True):
+            names = np.array(LEVEL_NAMES[request.levels])
+            factors[f"{plan.pool.perceived.get(column, column)}_level"] = names[levels]
+    if request.lists > 1:
+        factors[LIST] = np.arange(len(plan.sets)) % request.lists + 1
+    return factors
+
+
+def _sets_table(plan: Plan, chosen: Array, of_sets: Mapping[str, Array]) -> pd.DataFrame:
     """List the chosen faces by set, from the highest score on the first contrast."""
     pool, order = plan.pool, np.lexsort((*-plan.scores[:1], chosen))
     order = order[chosen[order] >= 0]
-    factors = {"set": np.array(plan.set_names())[chosen[order]]}
-    if len(plan.shape) > 2 or plan.by:
-        for column, levels in zip(plan.contrasts, plan.cells.T[1:], strict=True):
-            names = np.array(LEVEL_NAMES[plan.request.levels])
-            factors[f"{pool.perceived.get(column, column)}_level"] = names[levels[chosen[order]]]
+    factors = {name: values[chosen[order]] for name, values in of_sets.items()}
     kept = [c for c, role in plan.roles.items() if role != FREE or c not in pool.perceived]
     faces = pool.labels.join(pool.columns[kept]).iloc[order].reset_index(drop=True)
-    for column in faces.columns[1:].intersection(["face", *BOX]):
+    numbered_groups = pool.columns[plan.by].select_dtypes("number")
+    for column in faces.columns[1:].intersection(["face", *BOX, *numbered_groups]):
         faces[column] = faces[column].convert_dtypes()
     if MODEL_COLUMN in faces.columns[1:]:
         faces[MODEL_COLUMN] = faces.pop(MODEL_COLUMN)

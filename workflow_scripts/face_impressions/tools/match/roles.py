@@ -31,12 +31,15 @@ class Request:
     free: tuple[str, ...] = ()
     tolerance: float = 0.05
     least_contrast: float = 0.5
+    lists: int = 1
 
     def __post_init__(self) -> None:
         if self.size < 2 or not self.tolerance > 0:
             raise InputError("a set takes at least 2 faces, and the tolerance must be above 0")
-        if not self.contrast and not self.by:
-            raise InputError("say how the sets are to differ, with --contrast, --by or both")
+        if self.lists < 1:
+            raise InputError("--lists takes the number of equivalent lists, such as 2")
+        if not self.contrast and not self.by and self.lists == 1:
+            raise InputError("say which sets you want, with --contrast, --by or --lists")
         if len(self.contrast) > MOST_CONTRASTS or not 2 <= self.levels <= MOST_LEVELS:
             raise InputError(
                 f"a design takes up to {MOST_CONTRASTS} contrasts, with 2 to {MOST_LEVELS} levels"

@@ -1,4 +1,4 @@
-"""Solving the problem: with fractions of faces by linear programming, then with whole faces."""
+"""Solving the problem with fractions of faces, by linear programming."""
 
 from typing import Any
 
@@ -8,66 +8,100 @@ from scipy.optimize import linprog
 
 from face_impressions.numerics.arrays import Array
 from face_impressions.tools.match.problem import WEIGHT_OF_SUM, Problem
-from face_impressions.tools.match.search import search
 
-# The search ends once it has this share of the contrast that fractions of faces would give.
-NEAR_ENOUGH = 0.98
+# Each round adds up to this many candidates to a cell, or a quarter of its size if that is more.
+BATCH = 200
+# Blank faces fill what real ones cannot, so every round has a solution. A cell of them costs this
+# many SDs of contrast.
+BLANK_COST = 1e4
+# The solver's results are compared to so many decimals, which leaves out its rounding errors.
+DECIMALS = 7
 
 
 class Programme:
-    """The problem as matrices, and its solution with fractions of faces.
+    """The best choice if faces could be split. A cell's lists can then be the same, and are one.
 
-    The variables are whether each face is taken, the share of each tolerance that is used, the
-    patterns' terms, and last the smallest contrast.
+    The simplex method's time grows faster than the pool, and few faces matter. So the programme is
+    solved on a shortlist, which gains the candidates whose reduced cost is negative until there
+    are none (column generation). That is the optimum of the whole pool.
+
+    Attributes
+    ----------
+    best_possible : float
+        The smallest contrast at the optimum, or −inf if the constraints cannot be met.
+    ranking : array
+        The candidates, from the most promising.
     """
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, faces, contrasts = problem, len(problem.sets), len(problem.gains)
-        constraints, sets = problem.constraints, problem.set_count
-        member = sparse.csr_array((np.ones(faces), (problem.sets, range(faces))), (sets, faces))
-        person = sparse.csr_array((np.ones(faces), (problem.people, range(faces))))
-        person = person[person.sum(axis=1) > 1]
+        self.problem, count = problem, len(problem.cells)
+        lots = np.random.default_rng(0).random(count)
+        self._costs = -WEIGHT_OF_SUM * problem.gains.sum(axis=0)
+        if not len(problem.gains):  # any faces would do, so they are drawn by lot
+            self._costs = lots / problem.cell_size
+        batch, is_listed = max(BATCH, problem.cell_size // 4), np.zeros(count, bool)
+        for order in (self._costs, lots):
+            is_listed[problem.leading(order.argsort(kind="stable"), problem.cell_size + batch)] = 1
+        while True:
+            result, costs = self._solve(np.flatnonzero(is_listed))
+            wanted = np.flatnonzero((costs < 0) & ~is_listed)
+            if not len(wanted):
+                break
+            is_listed[problem.leading(wanted[costs[wanted].argsort(kind="stable")], batch)] = True
+        shares, solution = np.zeros(count), result.x.round(DECIMALS)
+        shares[is_listed] = solution[: is_listed.sum()]
+        has_blanks = solution[is_listed.sum() :][: problem.cell_count].any()
+        self.best_possible = -np.inf if has_blanks else float(solution[-1])
+        self.ranking = np.lexsort((costs, -shares))
+
+    def _solve(self, shortlist: Array) -> tuple[Any, Array]:
+        """Return the solution on a shortlist, and the reduced costs of all the candidates.
+
+        The variables are the share of each face that is taken, each cell's blank faces, the share
+        of each tolerance that is used, the patterns' terms, and last the smallest contrast.
+        """
+        problem, faces = self.problem.among(shortlist), len(shortlist)
+        constraints, cells, size = problem.constraints, problem.cell_count, problem.cell_size
+        contrasts, places = len(problem.gains), (np.ones(faces), np.arange(faces))
+        member = sparse.csr_array((places[0], (problem.cells, places[1])), (cells, faces))
+        repeated = np.flatnonzero(np.bincount(problem.people) > 1)
+        person = sparse.csr_array((places[0], (problem.people, places[1])), (faces + 1, faces))
         sums = sparse.vstack([member * each.values for each in constraints])
         terms: Any = sparse.block_diag([each.pattern for each in constraints])
-        room = np.kron(
-            np.diag([problem.size * c.tolerance / 2 for c in constraints]), np.ones((sets, 1))
-        )
+        room = np.kron(np.diag([size * c.tolerance / 2 for c in constraints]), np.ones((cells, 1)))
         rows: Any = [
-            [sums, -room, terms, None],
-            [-sums, -room, -terms, None],
-            [person, None, None, None],
+            [sums, None, -room, terms, None],
+            [-sums, None, -room, -terms, None],
+            [-problem.gains, None, None, None, np.ones((contrasts, 1))],
+            [person[repeated], None, None, None, None],
+            [member, np.eye(cells), None, None, None],
         ]
-        rows.append([-problem.gains, None, None, np.ones((contrasts, 1))])
-        self._bounded = sparse.csc_array(sparse.block_array(rows))
-        self._limits = np.r_[np.zeros(2 * len(room)), np.ones(person.shape[0]), np.zeros(contrasts)]
-        width = self._bounded.shape[1]
-        self._sizes = sparse.hstack([member, sparse.csr_array((sets, width - faces))])
-        self._costs = np.r_[
-            -WEIGHT_OF_SUM * problem.gains.sum(axis=0),
-            [each.price * bool(contrasts) for each in constraints],
+        matrix = sparse.csr_array(sparse.block_array(rows))
+        costs = np.r_[
+            self._costs[shortlist],
+            np.full(cells, BLANK_COST / size),
+            [each.price if contrasts else 0 for each in constraints],
             np.zeros(terms.shape[1]),
-            -int(bool(contrasts)),
+            -1 if contrasts else 0,
         ]
-        is_share = np.arange(width) < faces + len(constraints)
-        self._bounds: Any = np.where(is_share[:, None], [0, 1], [-np.inf, np.inf])
-        self._relaxed = linprog(  # type: ignore[call-overload]  # the stubs lack sparse matrices
-            self._costs,
-            self._bounded,
-            self._limits,
-            self._sizes,
-            np.full(sets, problem.size),
-            bounds=self._bounds,
+        kinds = [(0, 1), (0, size), (0, 1), (-np.inf, np.inf)]
+        result = linprog(  # type: ignore[call-overload]  # the stubs lack sparse matrices
+            costs,
+            matrix[:-cells],
+            np.r_[np.zeros(2 * len(room) + contrasts), np.ones(len(repeated))],
+            matrix[-cells:],
+            np.full(cells, size),
+            bounds=np.repeat(kinds, [faces, cells, len(constraints), terms.shape[1] + 1], axis=0),
         )
-
-    def best_possible(self) -> float:
-        """Return the smallest contrast with fractions of faces, or −inf if there is none."""
-        return float(self._relaxed.x[-1]) if self._relaxed.success else -np.inf
-
-    def solve(self) -> Array | None:
-        """Return whether each face is taken, or None if no choice was found."""
-        if not (relaxed := self._relaxed).success:
-            return None
-        faces = len(self.problem.sets)
-        reduced_costs = (relaxed.lower.marginals + relaxed.upper.marginals)[:faces]
-        ranking = np.lexsort((reduced_costs, -relaxed.x[:faces].round(6)))
-        return search(self.problem, ranking, NEAR_ENOUGH * self.best_possible())
+        above, below, of_contrasts, of_repeated = np.split(
+            result.ineqlin.marginals, np.cumsum([len(room), len(room), contrasts])
+        )
+        whole = self.problem
+        of_people = np.zeros(whole.people.max(initial=0) + 1)
+        one_each = shortlist[np.unique(problem.people, return_index=True)[1]]
+        of_people[whole.people[one_each[repeated]]] = of_repeated
+        reduced = self._costs - result.eqlin.marginals[whole.cells] - of_people[whole.people]
+        reduced += (of_contrasts[:, None] * whole.gains).sum(axis=0)
+        for each, prices in zip(whole.constraints, (above - below).reshape(-1, cells), strict=True):
+            reduced -= prices[whole.cells] * each.values
+        return result, reduced.round(DECIMALS + 2)
