@@ -86,11 +86,11 @@ def _single_changes(plan: Plan, reached: float) -> Iterator[list[Request]]:
 
 
 def _combined_changes(plan: Plan) -> Iterator[Request]:
-    """Give up one thing after another, and try each stage at several sizes."""
+    """Give up more and more, and try each stage at a few sizes."""
     relative = _with_relative_levels(plan)
     unheld = _freeing(relative, _held_kinds(plan))
-    for stage in (relative, unheld, replace(unheld, match=())):
-        yield from (stage, *_resized(plan, stage))
+    for stage in (relative, unheld, replace(relative, match=()), replace(unheld, match=())):
+        yield from (stage, *_resized(plan, stage)[::2])
 
 
 def _resized(plan: Plan, request: Request) -> list[Request]:
@@ -115,11 +115,12 @@ def _freeing(request: Request, names: Sequence[str]) -> Request:
 def _without_small_groups(
     plan: Plan, read: Callable[[Conditions], Pool]
 ) -> Iterator[tuple[Conditions, Plan]]:
-    """Leave out the groups with too few people, and then those with little to choose from."""
-    needed, seen = plan.request.size * len(plan.sets) // len(plan.groups), set()
-    for least, column in product((needed, 2 * needed), plan.by):
+    """Leave out the groups that cannot fill their sets, or sets twice as large, or sets of 3."""
+    size, seen = plan.request.size, set()
+    for least, column in product((size, 2 * size, 3), plan.by):
         values = plan.pool.columns[column]
-        small = sorted(values[(plan.people_counts < least)[plan.group]].unique())
+        is_small = plan.people_counts < least * plan.sets_per_group
+        small = sorted(values[is_small[plan.group]].unique())
         where = tuple(f"{column}!={as_text(value)}" for value in small)
         if 0 < len(small) < values.nunique() - 1 and where not in seen:
             seen.add(where)

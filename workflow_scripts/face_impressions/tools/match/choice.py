@@ -68,7 +68,7 @@ def _attempts(plan: Plan) -> list[tuple[Plan, float]]:
 
     If groups cannot be made alike on the held demographics, these are held within each group.
     """
-    plans = [plan, plan.with_held_within()] if plan.by and plan.divides_groups else [plan]
+    plans = [plan, plan.with_held_within()] if plan.by and plan.sets_per_group > 1 else [plan]
     return list(product(plans, OVERLAPS if plan.contrasts else OVERLAPS[:1]))
 
 
@@ -87,7 +87,7 @@ def _shortlist(plan: Plan, overlap: float) -> tuple[float, Array, Problem]:
 
 
 def _too_few(plan: Plan) -> str:
-    sets, size = len(plan.sets) // len(plan.groups), plan.request.size
+    sets, size = plan.sets_per_group, plan.request.size
     group = f" in the group {plan.groups[plan.people_counts.argmin()]!r}" if plan.by else ""
     cause = (
         f"{sets} {'sets' if sets > 1 else 'set'} of {size:,} would take {sets * size:,} different "

@@ -86,14 +86,14 @@ class Plan:
         self._within = {*defining, *(each for each in roles if demographic_of(each) in kinds)}
 
     @property
-    def divides_groups(self) -> bool:
-        """Whether each group has several sets."""
-        return len(self.sets) > len(self.groups)
+    def sets_per_group(self) -> int:
+        """The number of sets in each group."""
+        return len(self.sets) // len(self.groups)
 
     @property
     def largest_size(self) -> int:
         """The size of the sets that would take everyone in the smallest group."""
-        return int(self.people_counts.min()) * len(self.groups) // len(self.sets)
+        return int(self.people_counts.min()) // self.sets_per_group
 
     @property
     def least_contrast(self) -> float:
@@ -134,7 +134,7 @@ class Plan:
         """Say whether a column is compared only among the sets of one group."""
         role = self.roles[column]
         is_loose = role == FREE or (role == HELD and self.held_within)
-        return column in self._within or (is_loose and self.divides_groups)
+        return column in self._within or (is_loose and self.sets_per_group > 1)
 
     def cut_points(self) -> Iterator[Array]:
         """Yield (contrasts, levels − 1) borders between levels: by count, and then by width."""
