@@ -12,6 +12,7 @@ from face_impressions.config.own_data import OwnData
 from face_impressions.datasets.own_cells import StudyPhotos, own_cells
 from face_impressions.files.tensors import write_arrays
 from face_impressions.learners.kernel_ridge import SplitKernel
+from face_impressions.photos.labels import PhotoIndex
 from face_impressions.ratings.cells import Cells
 from face_impressions.ratings.reader import ratings_of
 from face_impressions.ratings.splits import PRIMARY, make_splits
@@ -57,7 +58,7 @@ def summarise(folder: Path, _: int) -> None:
     files = {"images": "none", "ratings": str(folder / "trials.csv")}
     settings = OwnData.model_validate({**files, **columns, "scale": (0, 100)})
     photos = StudyPhotos.load(folder / "features")
-    ratings = ratings_of(settings.tables(), photos.all_stimuli(), settings)
+    ratings = ratings_of(settings.tables(), PhotoIndex(photos.all_stimuli()), settings)
     own_cells(ratings, photos, settings).save(folder / "cells")
 
 

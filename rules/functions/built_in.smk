@@ -1,7 +1,7 @@
 from face_impressions.config.built_in import KNOWN_SETS, OMI
 from face_impressions.datasets.locations import locate_set, require_set
 from face_impressions.files.chunks import chunk_count
-from face_impressions.files.table_listing import own_files
+from face_impressions.tables.listing import own_files
 from face_impressions.workflow.image_sets import folder_stamp
 
 # London and AMFD share their traits with OMI alone, and few users have both.

@@ -30,7 +30,7 @@ from face_impressions.analyses.demographics.own_spaces import read_space
 from face_impressions.analyses.demographics.render_folders import list_renders
 from face_impressions.config.demographics import Decoding, Labelling
 from face_impressions.config.generator import Generator, Sampling
-from face_impressions.files.csv_output import write_csv
+from face_impressions.tables.writing import write_csv
 from toy import SHARED
 
 SAMPLING, SETTINGS = Sampling(steps=2, pixels=32), Decoding(resamples=200, folds=3)

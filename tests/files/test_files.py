@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from face_impressions.errors import InputError
-from face_impressions.files.csv_output import write_csv
 from face_impressions.files.listing import list_files
 from face_impressions.files.ownership import LEDGER, Output, require_replaceable, written
+from face_impressions.tables.writing import write_csv
 
 
 def write(output, text="ours"):

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from face_impressions.errors import InputError
-from face_impressions.files import sheets, tables
 from face_impressions.ratings.splits import make_splits
 from face_impressions.ratings.trials import summarise_trials
 from face_impressions.ratings.weights import rater_sd_weights
+from face_impressions.tables import reading
 from toy import TRAITS
 
 TRIALS = """rating,attribute,rating_type,stimulus
@@ -99,9 +99,9 @@ def test_encodings(tmp_path, encoding):
 
 def test_an_archive_past_the_limit_is_refused_unopened(tmp_path, monkeypatch):
     pd.DataFrame({"a": [1] * 1000, "b": 1}).to_csv(tmp_path / "big.zip")
-    monkeypatch.setattr(sheets, "MAX_BYTES", 3000)
+    monkeypatch.setattr(reading, "MAX_BYTES", 3000)
     with pytest.raises(InputError, match="at most 3,000 bytes"):
-        tables.read_table(tmp_path / "big.zip", ["a"])
+        reading.read_table(tmp_path / "big.zip", ["a"])
 
 
 def test_weights_follow_the_published_formula():

@@ -12,9 +12,8 @@ import pytest
 from face_impressions.cli import main
 from face_impressions.config.own_data import Reading
 from face_impressions.errors import InputError
-from face_impressions.files.tables import as_names, read_table
+from face_impressions.photos.labels import PhotoIndex
 from face_impressions.ratings.export import rating_in
-from face_impressions.ratings.photo_labels import match_labels
 from face_impressions.ratings.reader import ratings_of, read_ratings
 from face_impressions.ratings.scale_guessing import narrowest_scale
 from toy import SHARED
@@ -96,7 +95,7 @@ def read(table, name="r.csv", photos=PHOTOS, **options):
             Path(file).write_text(each)
         else:
             SAVED["r" + Path(file).suffix](each, file)
-    return ratings_of([*map(Path, files)], photos, Reading(**options))
+    return ratings_of([*map(Path, files)], photos and PhotoIndex(photos), Reading(**options))
 
 
 def assert_means(ratings, *traits, names=None):
@@ -445,9 +444,11 @@ def test_photos_are_chosen_by_a_pattern_or_paired_with_a_column():
     table = pd.concat([MEANS.assign(FType=0), (MEANS + 1).assign(FType=1)]).reset_index()
     with pytest.raises(InputError, match=r"--photos 'ftype=0:N\*' 'ftype=1:S\*'"):
         read(table, photos=photos)
-    both = ratings_of([Path("r.csv")], photos, Reading(photos=["ftype=0:N*", "ftype=1:S*"]))
+    both = ratings_of(
+        [Path("r.csv")], PhotoIndex(photos), Reading(photos=["ftype=0:N*", "ftype=1:S*"])
+    )
     np.testing.assert_allclose(both.mean, np.vstack([MEANS, MEANS + 1]))
-    neutral = ratings_of([Path("r.csv")], photos, Reading(photos="N*", where="ftype=0"))
+    neutral = ratings_of([Path("r.csv")], PhotoIndex(photos), Reading(photos="N*", where="ftype=0"))
     assert_means(neutral, "bold", "kind")
 
 
@@ -459,16 +460,6 @@ def test_the_amfd_norms_need_one_option():
     means = ratings.means().set_index(["stimulus", "trait"])
     assert (len(ratings.stimuli), len(ratings.traits)) == (219, 15)
     assert means.loc["NF-1001", "dominant"].tolist() == [3.27, 1.58, 51]
-
-
-def test_labels_match_the_closest_photo_and_never_a_guess():
-    photos = ["1", "01", "a-b", "x/c", "y/c", "7_front", "7_side", "é", "CFD-AF-203-077-N"]
-    labels = {"01.PNG": "01", "1": "1", "a.b": "a-b", "data/y/c.jpg": "y/c", "e\u0301": "é"}
-    labels["AF203"] = "CFD-AF-203-077-N"
-    assert match_labels([*labels, "2", "77", "AF-20"], photos) == labels
-    for label in ("c", "7"):
-        with pytest.raises(InputError, match="could mean the photo"):
-            match_labels([label], photos)
 
 
 @pytest.mark.parametrize(
@@ -488,20 +479,6 @@ def test_a_number_is_taken_from_its_label_only_where_it_is_plain(cell, number):
 )  # fmt: skip
 def test_scales(values, scale):
     assert narrowest_scale(np.array(values)) == scale
-
-
-@pytest.mark.parametrize(
-    ("name", "encoding"),
-    [("蓖船粳扮", "utf-8"), ("zoë", "cp1252"), ("zoë", "utf-16"), ("é", "utf-8-sig")],
-)
-def test_text_comes_back_as_it_was_written(name, encoding):
-    Path("t.csv").write_text("a,b\n" + f"Zoë,1\n{name},2\n" * 9, encoding=encoding)
-    assert read_table(Path("t.csv")).a.tolist() == ["Zoë", name] * 9
-
-
-def test_a_name_typed_in_other_ways_is_one_name():
-    typed = pd.Index(["gêné", "Ge\u0302ne\u0301", "gêné.", "\uff47êné"])
-    assert set(as_names(typed)) == {"gêné"}
 
 
 @pytest.mark.parametrize("name", ["r.xlsx", "r.sav", "r.parquet", "r.zip", "r.json", "r.csv"])

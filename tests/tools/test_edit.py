@@ -10,10 +10,10 @@ from PIL import Image, ImageDraw
 
 from face_impressions import Editor, InputError
 from face_impressions.cli import main
+from face_impressions.photos.naming import distinct_stems
 from face_impressions.tools.edit import landmarks
 from face_impressions.tools.edit.canvas import Canvas
 from face_impressions.tools.edit.directions import STEP
-from face_impressions.tools.edit.folders import distinct_stems
 from face_impressions.tools.edit.portrait import Portrait
 from face_impressions.tools.edit.proportions import FIXED, MEASURES, PROPORTIONS, mesh_of
 from face_impressions.tools.edit.strength import Strength
@@ -178,7 +178,7 @@ def test_two_photos_of_one_name_never_write_one_file(photo):
         edit("b/a.png --trait dominant")
     edit("b/a.png --trait dominant --force")
     names = ["p/a/x.jpg", "p/b/X.jpg", "p/b/y.jpg", "p/b/y.png", "p/z.jpg"]
-    assert distinct_stems([*map(Path, names)]) == ["a_x", "b_X", "b_y_jpg", "b_y_png", "z"]
+    assert [*distinct_stems(map(Path, names)).values()] == ["a_x", "b_X", "b_y_jpg", "b_y_png", "z"]
 
 
 def test_a_folder_gets_a_file_for_each_photo_and_amount_and_the_scores_reached(

@@ -17,6 +17,7 @@ from face_impressions.config.features import Features
 from face_impressions.config.own_data import OwnData
 from face_impressions.datasets.photo_groups import duplicates, group_photos
 from face_impressions.errors import InputError
+from face_impressions.photos.labels import PhotoIndex
 from face_impressions.ratings.reader import ratings_of
 from face_impressions.vision.features import FeatureExtractor
 from face_impressions.vision.photo_features import photo_features
@@ -88,7 +89,9 @@ def test_a_released_config_gives_the_means_that_it_gave():
     folder = ROOT / "tests/study-v1"
     study = OwnData(**yaml.safe_load((folder / "study.yaml").read_text())["own_data"])
     assert study.tables() == [Path("/lab/project/ratings.csv")]
-    ratings = ratings_of([folder / "ratings.csv"], [f"fc{n:02d}" for n in range(1, 33)], study)
+    ratings = ratings_of(
+        [folder / "ratings.csv"], PhotoIndex(f"fc{n:02d}" for n in range(1, 33)), study
+    )
     trials = pd.read_csv(folder / "ratings.csv", na_values=[-99])
     assert ratings.traits == ["beauty_mean", "realness"]
     np.testing.assert_allclose(ratings.mean, trials.groupby("stimulus")[ratings.traits].mean())

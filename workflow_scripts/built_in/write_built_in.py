@@ -9,7 +9,6 @@ with current_job() as job:
     from face_impressions.config.models import Evaluation
     from face_impressions.evaluation.built_in_bundle import complete_bundle
     from face_impressions.evaluation.real_photos import RealPhotoScores
-    from face_impressions.files.csv_output import write_csv
     from face_impressions.files.provenance import summarise, trace
     from face_impressions.files.tensors import write_arrays
     from face_impressions.learners.built_in.faces import read_training_faces
@@ -20,6 +19,7 @@ with current_job() as job:
     from face_impressions.model.probe import PROBE, probe_features
     from face_impressions.ratings.cells import Cells
     from face_impressions.report.model_card import card_tables, write_model_card
+    from face_impressions.tables.writing import write_csv
     from face_impressions.vision.features import FeatureExtractor
 
     config = job.settings["config"]

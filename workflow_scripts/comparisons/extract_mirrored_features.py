@@ -6,8 +6,8 @@ with current_job() as job:
     from PIL import ImageOps
 
     from face_impressions.config.features import Features
-    from face_impressions.files.stimuli import images_under
     from face_impressions.files.tensors import read_description, write_arrays
+    from face_impressions.photos.ids import images_under
     from face_impressions.ratings.cells import Cells
     from face_impressions.ratings.splits import PRIMARY, read_splits
     from face_impressions.vision.crops import main_crop

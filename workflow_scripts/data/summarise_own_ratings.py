@@ -1,19 +1,23 @@
 """Summarise a lab's own ratings of the photos that show a face."""
 
+from pathlib import Path
+
 from face_impressions.workflow.job import current_job
 
 with current_job() as job:
     from face_impressions.config.own_data import OwnData
     from face_impressions.datasets.own_cells import StudyPhotos, own_cells
     from face_impressions.errors import InputError
+    from face_impressions.photos.labels import PhotoIndex
     from face_impressions.ratings.cell_tables import write_cells
     from face_impressions.ratings.questions import Question
     from face_impressions.ratings.reader import ratings_of
     from face_impressions.ratings.result import note_lines
 
     study, photos = OwnData.of(job.settings), StudyPhotos.load(job.input["features"])
+    index = PhotoIndex(photos.all_stimuli(), Path(study.images))
     try:
-        cells = own_cells(ratings_of(study.tables(), photos.all_stimuli(), study), photos, study)
+        cells = own_cells(ratings_of(study.tables(), index, study), photos, study)
     except Question as question:
         raise InputError(f"{question}. These are options of `impressions init`") from question
     write_cells(cells, job.output["cells"], job.output["table"], job.output["ceilings"])

@@ -3,7 +3,7 @@
 from face_impressions.workflow.job import current_job
 
 with current_job() as job:
-    from face_impressions.files.stimuli import images_by_stimulus, require_images
+    from face_impressions.photos.ids import images_by_stimulus, require_images
     from face_impressions.ratings.cell_tables import write_cells
     from face_impressions.ratings.trials import summarise_trials
 

@@ -9,10 +9,10 @@ with current_job() as job:
     from face_impressions.datasets.locations import locate_set
     from face_impressions.datasets.london import read_london
     from face_impressions.datasets.photo_set import FRONT, NEUTRAL, PhotoSet
-    from face_impressions.files.csv_output import write_csv
     from face_impressions.files.tensors import read_arrays
     from face_impressions.ratings.cells import Cells
     from face_impressions.ratings.splits import PRIMARY, read_splits
+    from face_impressions.tables.writing import write_csv
     from face_impressions.tools.edit.directions import Directions
     from face_impressions.tools.edit.judge import Judge
     from face_impressions.tools.edit.measuring import measure_directions, summary

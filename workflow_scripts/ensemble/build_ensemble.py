@@ -7,12 +7,12 @@ from face_impressions.workflow.job import current_job
 
 with current_job() as job:
     from face_impressions.config.models import Ensemble
-    from face_impressions.files.csv_output import write_csv
     from face_impressions.files.tensors import write_arrays
     from face_impressions.learners.ensemble import choose, read_candidates
     from face_impressions.learners.held_out import held_out_predictions, prediction_table
     from face_impressions.ratings.cells import Cells
     from face_impressions.ratings.splits import read_splits
+    from face_impressions.tables.writing import write_csv
 
     cells, splits = Cells.load(job.input["cells"]), read_splits(job.input["splits"])
     validation, test = (read_candidates(job.input["fits"], role) for role in ("val", "test"))

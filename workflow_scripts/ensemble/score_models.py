@@ -5,11 +5,11 @@ from face_impressions.workflow.job import current_job
 with current_job() as job:
     from face_impressions.config.models import Evaluation
     from face_impressions.evaluation.score_tables import grid_table, headline, score_tables
-    from face_impressions.files.csv_output import write_csv
     from face_impressions.files.tensors import read_arrays
     from face_impressions.learners.ensemble import read_choices
     from face_impressions.ratings.cells import Cells
     from face_impressions.ratings.splits import read_splits
+    from face_impressions.tables.writing import write_csv
 
     cells, source = Cells.load(job.input["cells"]), job.input["predictions"]
     predictions = {protocol: read_arrays(source, f"{protocol}/") for protocol in ("cv", "primary")}

@@ -17,8 +17,8 @@ with current_job() as job:
     from face_impressions.config.generator import Generator
     from face_impressions.errors import InputError
     from face_impressions.evaluation.prompts import read_texts
-    from face_impressions.files.csv_output import write_csv
     from face_impressions.ratings.cells import Cells
+    from face_impressions.tables.writing import write_csv
 
     cells, labelling = Cells.load(job.input["cells"]), Labelling.of(job.settings)
     require_age_in_years(cells, labelling)

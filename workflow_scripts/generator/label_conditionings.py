@@ -10,9 +10,9 @@ with current_job() as job:
     from face_impressions.config.demographics import Decoding, Labelling
     from face_impressions.config.generator import Generator
     from face_impressions.evaluation.prompts import read_texts
-    from face_impressions.files.csv_output import write_csv
     from face_impressions.files.tensors import read_arrays, read_description, write_arrays
     from face_impressions.ratings.cells import Cells
+    from face_impressions.tables.writing import write_csv
 
     renders = pd.concat(map(pd.read_parquet, job.input["judged"])).sort_values("number")
     for reason, count in renders["left_out"].value_counts().drop("", errors="ignore").items():

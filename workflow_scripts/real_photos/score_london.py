@@ -6,8 +6,8 @@ with current_job() as job:
     from face_impressions.config.models import Evaluation
     from face_impressions.datasets.london import read_london
     from face_impressions.evaluation.london import london_tables, score_portraits
-    from face_impressions.files.csv_output import write_csv
     from face_impressions.model.fitted import Model
+    from face_impressions.tables.writing import write_csv
 
     faces = score_portraits(read_london(job.input["info"].parent), Model.load(job.input["bundle"]))
     if missing := faces["perceived_age"].isna().sum():

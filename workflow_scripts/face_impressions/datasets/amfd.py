@@ -11,8 +11,9 @@ import pandas as pd
 
 from face_impressions.datasets.photo_set import FRONT, NEUTRAL, SMILING, MeanRatings, PhotoSet
 from face_impressions.errors import InputError, some_of
-from face_impressions.files.stimuli import images_under
-from face_impressions.files.tables import numbers, numbers_or_missing, read_table
+from face_impressions.photos.ids import images_under
+from face_impressions.tables.reading import read_table
+from face_impressions.tables.table import Table
 
 NORMS, SCALE = "AMFD_norms.csv", (1, 7)
 FILE_NAME = re.compile(r"([NS])([FM])-([0-9]+)", re.IGNORECASE)
@@ -63,13 +64,13 @@ def read_amfd(folder: Path) -> PhotoSet:
         raise InputError(f"{path}: no column {some_of(missing)}")
 
     def read(names: list[str], labels: list[str], scale: tuple[float, float]) -> pd.DataFrame:
-        values = (numbers_or_missing(norms, name, scale, path) for name in names)
+        values = (norms.numbers(name, scale, may_lack=True) for name in names)
         return pd.DataFrame(dict(zip(labels, values, strict=True)))
 
     scales = SCALE, (0, SCALE[1]), (0, 1e6)
     mean, sd, count = (read(c, [*TRAITS], s) for c, s in zip(columns, scales, strict=True))
     mean["gender"] = sum(SCALE) - mean["gender"]
-    table = _photos(folder, norms, path)
+    table = _photos(folder, norms)
     shares = read([*CATEGORIES.values()], [*CATEGORIES], (0, 1)).fillna(0)
     table.insert(3, "ethnicity", shares.groupby(table["identity"]).transform("sum").idxmax(axis=1))
     counts = count.where(mean.notna()).fillna(0).astype(int)
@@ -78,7 +79,7 @@ def read_amfd(folder: Path) -> PhotoSet:
     )
 
 
-def _photos(folder: Path, norms: pd.DataFrame, path: Path) -> pd.DataFrame:
+def _photos(folder: Path, norms: Table) -> pd.DataFrame:
     """Return the photo of each row of the norms."""
     files: dict[tuple[int, bool], tuple[str, str]] = {}
     for file in images_under(folder).values():
@@ -86,14 +87,14 @@ def _photos(folder: Path, norms: pd.DataFrame, path: Path) -> pd.DataFrame:
             if (key := (int(match[3]), match[1] == "S")) in files:
                 raise InputError(f"{files[key][0]} and {file} are the same photo; keep one")
             files[key] = str(file), "female" if match[2] == "F" else "male"
-    people = numbers(norms, "photoid", (0, 1e6), path).astype(int).tolist()
-    smiles = (numbers(norms, "ftype", (0, 1), path) == 1).tolist()
+    people = norms.numbers("photoid", (0, 1e6)).astype(int).tolist()
+    smiles = (norms.numbers("ftype", (0, 1)) == 1).tolist()
     rows = []
-    for line, person, smiling in zip(norms.index, people, smiles, strict=True):
+    for row, (person, smiling) in enumerate(zip(people, smiles, strict=True)):
         expression = SMILING if smiling else NEUTRAL
         if (person, smiling) not in files:
             raise InputError(
-                f"{path}, line {line}: {folder} has no {expression} photo of {person}, or an "
+                f"{norms.place(row)}: {folder} has no {expression} photo of {person}, or an "
                 "earlier line took it. Photos are named as NF-1001.jpg."
             )
         photo, sex = files.pop((person, smiling))

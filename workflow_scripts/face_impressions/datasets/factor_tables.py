@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from face_impressions.config.photo_sets import SetSource
@@ -11,22 +10,18 @@ from face_impressions.datasets.amfd import read_amfd
 from face_impressions.datasets.london import read_london
 from face_impressions.datasets.photo_set import PhotoSet
 from face_impressions.errors import InputError, some_of
-from face_impressions.files.stimuli import images_under
-from face_impressions.files.tables import (
-    as_names,
-    as_numbers,
-    is_missing,
-    read_table,
-    require_values,
-)
-from face_impressions.ratings.photo_labels import face_rows
+from face_impressions.photos.ids import MAX_PHOTOS, images_under
+from face_impressions.photos.labels import PhotoIndex
+from face_impressions.tables.columns import plain
+from face_impressions.tables.reading import read_table
+from face_impressions.tables.table import Table
 
 KEYS = ["file", "identity"]
 # A table of people may have these columns too.
 ABOUT_A_PHOTO = ["shoot", "expression", "view"]
 # What a sentence calls the sets that are not a lab's own.
 TITLES = {"london": "the London Set", "amfd": "AMFD", "omi-edits": "OMI's edited faces"}
-MAX_LEVELS, MAX_IMAGES = 30, 200_000
+MAX_LEVELS = 30
 
 
 def read_set(source: SetSource) -> PhotoSet:
@@ -76,27 +71,26 @@ def _own(folder: Path, source: SetSource) -> pd.DataFrame:
             f"{path}: no column {some_of(missing)}; it has {some_of(table.columns, 12)}"
         )
     labels = [name for name in ["identity", *ABOUT_A_PHOTO * of_people] if name in table]
-    require_values(table, ["file", *labels], path)
-    images = images_under(folder, limit=MAX_IMAGES)
-    rows = pd.Series(face_rows(pd.Index(table["file"].astype(str)), [*images], path), table.index)
-    for lines, cause in ((rows < 0, f"is not in {folder}"), (rows.duplicated(), "is listed twice")):
-        if lines.any():
-            line = int(table.index[lines][0])
-            raise InputError(f"{path}, line {line}: the image {table['file'][line]!r} {cause}")
-    files = pd.Series(np.array([*map(str, images.values())])[rows], table.index)
-    columns = {"file": files, "identity": files} | {name: as_names(table[name]) for name in labels}
-    return pd.DataFrame(columns | {name: _levels(table, name, path) for name in factors})
+    table.require_values(["file", *labels])
+    images, listed = images_under(folder, limit=MAX_PHOTOS), table.text("file")
+    stimuli = listed.map(PhotoIndex(images, folder).photos_of(listed, path))
+    faults = (stimuli.isna(), f"is not in {folder}"), (stimuli.duplicated(), "is listed twice")
+    for rows, cause in faults:
+        if rows.any():
+            row = int(rows.argmax())
+            raise InputError(f"{table.place(row)}: the image {listed[row]!r} {cause}")
+    files = stimuli.map(images).map(str)
+    columns = {"file": files, "identity": files} | {n: table.text(n).map(plain) for n in labels}
+    return pd.DataFrame(columns | {name: _levels(table, name) for name in factors})
 
 
-def _levels(table: pd.DataFrame, name: str, path: Path) -> pd.Series:
-    text = as_names(table[name]).str.replace("_", " ")
-    values = pd.Series(as_numbers(table[name]), table.index)
+def _levels(table: Table, name: str) -> pd.Series:
+    text = table.categories(name).fillna("").str.replace("_", " ")
+    values = pd.Series(table.numbers_where_given(name))
     levels = values.map("{:.12g}".format).where(values.notna(), text)
-    # Among levels, "none" is as likely one of them as a gap.
-    levels = levels.mask(is_missing(table[name]) & (levels != "none"), "")
     if len(distinct := levels[levels != ""].drop_duplicates()) > MAX_LEVELS:
         raise InputError(
-            f"{path}, line {distinct.index[MAX_LEVELS]}: {name} has over {MAX_LEVELS} levels, with "
-            f"{distinct.iloc[MAX_LEVELS]!r}; put its values into bands"
+            f"{table.place(int(distinct.index[MAX_LEVELS]))}: {name} has over {MAX_LEVELS} levels, "
+            f"with {distinct.iloc[MAX_LEVELS]!r}; put its values into bands"
         )
     return levels

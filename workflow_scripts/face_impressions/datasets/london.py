@@ -6,8 +6,8 @@ import pandas as pd
 
 from face_impressions.datasets.photo_set import FRONT, NEUTRAL, SMILING, MeanRatings, PhotoSet
 from face_impressions.errors import InputError, some_of
-from face_impressions.files.stimuli import images_under
-from face_impressions.files.tables import as_names, numbers, numbers_or_missing, read_table
+from face_impressions.photos.ids import images_under
+from face_impressions.tables.reading import read_table
 
 INFO, RATINGS, SCALE = "london_info.csv", "london_faces_ratings.csv", (1, 7)
 VIEWS = (FRONT, "left 3quarter", "right 3quarter", "left profile", "right profile")
@@ -50,13 +50,13 @@ def read_london(folder: Path) -> PhotoSet:
 
 def _read_info(path: Path) -> pd.DataFrame:
     table = read_table(path, ["face_id", "face_age", "face_gender", "face_eth"])
-    faces = numbers(table, "face_id", (0, 1e6), path).astype(int)
+    faces = table.numbers("face_id", (0, 1e6)).astype(int)
     people = pd.DataFrame(
         {
             "identity": [f"{face:03d}" for face in faces],
-            "sex": as_names(table["face_gender"]),
-            "ethnicity": as_names(table["face_eth"]).str.replace("_", " "),
-            "age": numbers_or_missing(table, "face_age", (0, 120), path),
+            "sex": table.categories("face_gender").fillna(""),
+            "ethnicity": table.categories("face_eth").fillna("").str.replace("_", " "),
+            "age": table.numbers("face_age", (0, 120), may_lack=True),
         }
     ).set_axis(faces)
     if people.index.has_duplicates:
@@ -70,5 +70,5 @@ def _read_ratings(path: Path, faces: pd.Index) -> pd.DataFrame:
     table = read_table(path, [columns[faces[0]]])
     if missing := [name.upper() for name in columns.values() if name not in table]:
         raise InputError(f"{path}: no column {some_of(missing)}")
-    ratings = {face: numbers_or_missing(table, name, SCALE, path) for face, name in columns.items()}
+    ratings = {face: table.numbers(name, SCALE, may_lack=True) for face, name in columns.items()}
     return pd.DataFrame(ratings).agg(["mean", "std", "count"]).T

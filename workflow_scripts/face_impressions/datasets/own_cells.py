@@ -11,10 +11,10 @@ import pandas as pd
 from face_impressions.config.own_data import OwnData
 from face_impressions.datasets.photo_groups import group_photos
 from face_impressions.errors import InputError, some_of
-from face_impressions.files.stimuli import in_counting_order
 from face_impressions.files.tensors import read_arrays, read_description
 from face_impressions.numerics.arrays import Array
 from face_impressions.numerics.feature_parts import THUMBNAIL
+from face_impressions.photos.ids import in_counting_order
 from face_impressions.ratings.cells import Cells
 from face_impressions.ratings.columns_in_use import WITHOUT_PHOTO
 from face_impressions.ratings.limits import FEWEST_FACES, check_trait_names

@@ -1,5 +1,6 @@
 """Photos that must share a fold: those of one person, and copies of one image."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,10 +12,11 @@ from face_impressions.errors import some_of
 from face_impressions.numerics.arrays import Array
 from face_impressions.numerics.axes import unit_rows
 from face_impressions.numerics.neighbours import Pairs, group_numbers, near_pairs
+from face_impressions.photos.joins import VIEWS
+from face_impressions.photos.spellings import spans
 from face_impressions.ratings.limits import FEWEST_FACES
-from face_impressions.ratings.photo_labels import spans, words_of
 from face_impressions.ratings.questions import Answer, Question
-from face_impressions.ratings.vocabulary import KIND_VALUE, mentions
+from face_impressions.ratings.vocabulary import spaced
 
 # The r between two thumbnails' edges. Copies that were resized or recompressed lie above it, and
 # different people in one studio far below.
@@ -26,8 +28,7 @@ TWIN_SHARE = 0.04
 SAMPLED_PHOTOS = 1_000
 # How many standard errors more alike than chance the photos that share part of a name must be.
 EVIDENCE = 4
-LONGEST_NAME = 8
-VIEWS = rf"{KIND_VALUE}|side|quarter|view|pose|deg(rees)?"
+LONGEST_NAME, FEW_PHOTOS = 8, 7
 
 
 @dataclass(frozen=True)
@@ -81,10 +82,11 @@ def appearance(thumbnails: Array) -> Array:
     return unit_rows(softened - softened.mean(axis=0))
 
 
-def by_file_name(stimuli: Sequence[str], looks: Array) -> Pairs:
+def by_file_name(stimuli: Sequence[str], looks: Array, small_groups: bool = False) -> Pairs:
     """Link photos that share the part of their names which best predicts that they look alike.
 
     The `001` of `001_03` and `001_08` passes that test, and the `01` of `f01` and `m01` does not.
+    With `small_groups`, there may be fewer people than a study needs, if each has few photos.
     """
     sample = looks[:: len(looks) // SAMPLED_PHOTOS + 1]
     chance = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
@@ -97,6 +99,7 @@ def by_file_name(stimuli: Sequence[str], looks: Array) -> Pairs:
         excess = (similarity - pairs * chance.mean()) / (chance.std() or 1)
         # A few large groups that look somewhat alike are sexes or poses, and not people.
         is_plausible = len(sizes) >= FEWEST_FACES or excess > 2.5 * pairs
+        is_plausible |= small_groups and sizes.max() <= FEW_PHOTOS
         if pairs and is_plausible and excess > EVIDENCE * np.sqrt(pairs):
             candidates.append((pairs, excess, keys))
     best: tuple[float, float, Array | None] = 0, 0, None
@@ -114,10 +117,12 @@ def _by_convention(stimuli: Sequence[str]) -> Pairs:
     Linking two people by mistake costs little, so long as enough groups are left for the folds.
     """
     folders, _, files = zip(*(stimulus.rpartition("/") for stimulus in stimuli), strict=True)
-    names = [words_of(file.lower()) for file in files]
+    names = [_pieces(file) for file in files]
     ways = [[str(name[:end]) for name in names] for end in range(1, LONGEST_NAME)]
     # One name in two folders is two people in `women` and `men`, but one in `front` and `side`.
-    if len(set(files)) < len(files) and not any(mentions(each, VIEWS) for each in set(folders)):
+    if len(set(files)) < len(files) and not any(
+        VIEWS.search(spaced(each)) for each in set(folders)
+    ):
         ways = []
     for keys in [list(folders), *ways]:
         if FEWEST_FACES <= len(set(keys)) <= 0.75 * len(keys):
@@ -150,7 +155,7 @@ def _refuse_twins(stimuli: Sequence[str], groups: Array, is_open: Array, looks: 
 
 def _parts_of_names(stimuli: Sequence[str]) -> list[Array]:
     """Number the photos by each run of words in their paths, counted from either end."""
-    names = [words_of(stimulus.lower()) for stimulus in stimuli]
+    names = [_pieces(stimulus) for stimulus in stimuli]
     runs = spans(min(LONGEST_NAME, max(map(len, names))), LONGEST_NAME)
     parts = [[name[a:b] or name for name in names] for a, b in runs]
     parts += [[name[::-1][a:b] or name for name in names] for a, b in runs]
@@ -158,6 +163,11 @@ def _parts_of_names(stimuli: Sequence[str]) -> list[Array]:
     parts.append([tuple(stimulus.split("/")[-1:]) for stimulus in stimuli])
     numbered = (pd.factorize(pd.Series(keys))[0] for keys in parts)
     return list({keys.tobytes(): keys for keys in numbered}.values())
+
+
+def _pieces(name: str) -> tuple[str, ...]:
+    """Split a name into letters and digits. In `12.3`, the 12 may well be the person."""
+    return tuple(piece.lstrip("0") or "0" for piece in re.findall(r"\d+|[^\W\d_]+", name.lower()))
 
 
 def with_equal_keys(keys: Sequence[str]) -> Pairs:

@@ -15,8 +15,9 @@ from face_impressions.datasets.london import read_london
 from face_impressions.datasets.photo_groups import group_photos
 from face_impressions.datasets.photo_set import MeanRatings, PhotoSet
 from face_impressions.errors import InputError, some_of
-from face_impressions.files.stimuli import images_under
 from face_impressions.numerics.arrays import Array
+from face_impressions.photos.ids import images_under
+from face_impressions.photos.labels import PhotoIndex
 from face_impressions.ratings.cells import Cells
 from face_impressions.ratings.questions import Question
 from face_impressions.ratings.reader import ratings_of
@@ -79,7 +80,7 @@ def _own_set(name: str, settings: RealSet, folder: Path) -> PhotoSet:
     """Read a lab's set as `impressions init` would, and find the photos of each person."""
     files = images_under(folder)
     try:
-        ratings = ratings_of([Path(settings.ratings or "")], [*files], settings)
+        ratings = ratings_of([Path(settings.ratings or "")], PhotoIndex(files, folder), settings)
         rated = dict(enumerate(files[stimulus] for stimulus in ratings.stimuli))
         found = for_each_photo(lambda photo: thumbnail(largest_face(photo).image), rated)
         if not (rows := [*found.results]):

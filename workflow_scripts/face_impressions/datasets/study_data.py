@@ -9,8 +9,8 @@ from face_impressions.config.own_data import OwnData
 from face_impressions.datasets.omi_download import read_checksums, what_to_put_where
 from face_impressions.errors import InputError
 from face_impressions.files.digest_cache import content_digests
-from face_impressions.files.stimuli import images_by_stimulus, images_under
-from face_impressions.files.table_listing import own_files
+from face_impressions.photos.ids import images_by_stimulus, images_under
+from face_impressions.tables.listing import own_files
 
 OMI_CHECKSUMS = Path(__file__).with_name("omi.sha256")
 TRIALS, MEANS, IMAGES = "attribute_ratings.zip", "attribute_means.csv", "images"

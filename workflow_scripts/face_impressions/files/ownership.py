@@ -95,10 +95,10 @@ def require_replaceable(
 
 
 @contextmanager
-def written(output: Output) -> Iterator[Path]:
+def written(output: Output, tidy: bool = True) -> Iterator[Path]:
     """Yield a draft that becomes the output, whole, and is entered in its folder's ledger."""
     path = output.path
-    with staged(path, tidy=output.source is None) as draft:
+    with staged(path, tidy=tidy and output.source is None) as draft:
         yield draft
         # Entered first, so that a kill between the two steps leaves no file of ours unlisted.
         with (path.parent / LEDGER).open("a") as ledger:

@@ -10,13 +10,13 @@ from pydantic import BaseModel
 
 from face_impressions.config.data import Splits, Weighting
 from face_impressions.config.models import Ensemble, Evaluation, ModelSettings
-from face_impressions.files.csv_output import read_own_csv
 from face_impressions.files.tensors import read_arrays
 from face_impressions.learners.ensemble import Choices, read_choices
 from face_impressions.model.manifest import FeatureSet
 from face_impressions.numerics.arrays import Array
 from face_impressions.ratings.cells import Cells
 from face_impressions.ratings.splits import Split, read_splits
+from face_impressions.tables.writing import read_own_csv
 
 
 class DataTerms(BaseModel):

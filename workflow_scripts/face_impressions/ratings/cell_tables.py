@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from face_impressions.files.csv_output import write_csv
 from face_impressions.ratings.cells import Cells
+from face_impressions.tables.writing import write_csv
 
 
 def write_cells(cells: Cells, arrays: Path, table: Path, ceilings: Path) -> None:

@@ -8,7 +8,8 @@ import numpy as np
 
 from face_impressions.config.own_data import Reading
 from face_impressions.errors import InputError, some_of
-from face_impressions.files.columns import Column, is_blank, is_number
+from face_impressions.photos.labels import PhotoIndex
+from face_impressions.photos.spellings import image_in, is_image
 from face_impressions.ratings import long_layout, wide_layout
 from face_impressions.ratings import vocabulary as words
 from face_impressions.ratings.export import FILE, Export, rating_in
@@ -23,19 +24,21 @@ from face_impressions.ratings.layout import (
     varies_within,
 )
 from face_impressions.ratings.perceived import column_name
-from face_impressions.ratings.photo_labels import PhotoIndex, image_in, is_image
 from face_impressions.ratings.programs import qualtrics
 from face_impressions.ratings.questions import Answer, Question
 from face_impressions.ratings.stimulus_column import find_stimulus_column, join_photo_columns
+from face_impressions.tables.columns import Column, is_blank
+from face_impressions.tables.numbers import is_number
 
 WITHOUT_PHOTO = "Rated, but without a photo"
 
 
 def find_layout(
-    export: Export, stimuli: Sequence[str] | None, reading: Reading, wanted: Sequence[str]
+    export: Export, index: PhotoIndex | None, reading: Reading, wanted: Sequence[str]
 ) -> Layout:
     """Work out whatever `reading` leaves open. Rows that hold no ratings leave the export."""
-    ignored = export.matching(reading.ignored_columns)
+    unwanted = export.matching(reading.ignored_columns)
+    ignored = [*unwanted, *export.copied]
     joined = join_photo_columns(export, [name for name in export.columns if name not in ignored])
     # Given beside a table of identities, the column's name is one of that table's.
     identity = None if reading.identities else reading.identity_column
@@ -43,14 +46,15 @@ def find_layout(
     stimulus, trait, rater, identity = (name and export.require(name) for name in given)
     layout = Layout({}, stimulus, trait, rater, identity)
     chosen = export.matching(reading.rating_columns)
-    layout.reasons |= dict.fromkeys(ignored, "--ignore") | dict.fromkeys(joined, ABOUT_ONE_PHOTO)
+    layout.reasons |= dict.fromkeys(export.copied, "copied from stimuli.csv")
+    layout.reasons |= dict.fromkeys(unwanted, "--ignore") | dict.fromkeys(joined, ABOUT_ONE_PHOTO)
     names = [name for name in export.columns if name not in layout.reasons]
-    if stimuli is None:
+    if index is None:
         free = [name for name in names if name != layout.trait_column]
         stimuli, layout.stimulus_column = implied_photos(
             export, free, layout.stimulus_column, layout.rater_column
         )
-    index = PhotoIndex(stimuli)
+        index = PhotoIndex(stimuli)
     names = [name for name in names if name not in layout.used()]
     in_header = [] if layout.stimulus_column else _photos_in_header(export, names, index, layout)
     if layout.stimulus_column:
@@ -96,7 +100,7 @@ def _photos_in_header(
         sheets = [names for reason, names in export.notes.items() if reason.startswith("Sheets")]
         raise InputError(
             f"{export.name}: neither a column nor the header names the photos, such as "
-            f"{some_of(index.stimuli, 3)}. Name the column with --stimulus-column, or give a "
+            f"{some_of(index.photos, 3)}. Name the column with --stimulus-column, or give a "
             "table of each label and its photo as --names"
             + "".join(f", or choose a --sheet from {some_of(each)}" for each in sheets)
         )
@@ -160,7 +164,7 @@ def _lay_out_long(
     if not layout.matches:
         raise InputError(
             f"{export.name}: the column {name!r} holds {some_of(map(repr, labels.labels), 3)}, and "
-            f"names no photo such as {some_of(index.stimuli, 3)}"
+            f"names no photo such as {some_of(index.photos, 3)}"
         )
     is_other = ~labels.where(layout.matches.__contains__)
     others = {each: column.take(is_other) for each, column in export.columns.items()}

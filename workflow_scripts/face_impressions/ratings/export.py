@@ -4,26 +4,29 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from os.path import commonpath
 from pathlib import Path
 
 import numpy as np
 
 from face_impressions.errors import InputError, some_of
-from face_impressions.files.columns import Column, as_number, is_blank, is_number
 from face_impressions.files.digests import file_digest
-from face_impressions.files.sheets import NoRows, SeveralSheets, Sheet, read_sheets
-from face_impressions.files.table_listing import SUFFIXES, table_files
-from face_impressions.files.tables import ROW_NAMES
-from face_impressions.files.workbooks import ERROR_CELL
 from face_impressions.numerics.arrays import Array
 from face_impressions.ratings import vocabulary
 from face_impressions.ratings.questions import Answer, Question
+from face_impressions.tables.columns import Column, is_blank
+from face_impressions.tables.listing import SUFFIXES, table_files
+from face_impressions.tables.numbers import as_number, is_number
+from face_impressions.tables.reading import NoRows, SeveralSheets, read_tables
+from face_impressions.tables.selection import NOT_SELECTED, rows_where
+from face_impressions.tables.table import ROW_NAMES, Table
+from face_impressions.tables.workbooks import ERROR_CELL
 
 # A column that is added where there are several files or sheets.
 FILE = "(file)"
 ROWS_LEFT_OUT = "Rows left out"
+NOT_TABLES, EMPTY_FILES = "Files that are not tables of ratings", "Empty files"
+COPIES = "Copies of another file"
 SAMPLED_ROWS = 5_000
 _NAME_THE_FILES = "If it holds no ratings, name only the files that do, as in data/*.csv"
 _MONTHS = r"(?!(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\W*\d*$)"
@@ -36,38 +39,28 @@ _DRESSED = re.compile(
 )
 
 
-@dataclass
-class Export:
-    """Columns by their names in lower case, with the file and the line of each row.
+@dataclass(kw_only=True)
+class Export(Table):
+    """The tables of one or more files, stacked, with the file of each row.
 
-    `spellings` are the names as written. `questions` are the texts that a survey gives beside them.
     `responses` are the columns that the program which wrote the files keeps answers in, if known.
-    `notes` names what was left out, under the reason.
+    `copied` are those that it copied from our own conditions file, which are never guessed to have
+    a role. `unclear` says, for a column, why its numbers cannot be read. `notes` names what was
+    left out, under the reason.
     """
 
-    name: str
-    columns: dict[str, Column]
     files: Column
-    lines: Array
-    spellings: dict[str, str]
-    questions: dict[str, str] = field(default_factory=dict)
-    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
     program: str = ""
     responses: list[str] = field(default_factory=list)
+    copied: list[str] = field(default_factory=list)
+    unclear: dict[str, InputError] = field(default_factory=dict)
     sessions: Column | None = None
-    has_header: bool = True
     missing_cells: int = 0
     notes: dict[str, list[str]] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
-    def __len__(self) -> int:
-        return len(self.lines)
-
     def place(self, row: int) -> str:
         return f"{self.files[row]}, line {self.lines[row]}"
-
-    def spelt(self, name: str) -> str:
-        return self.spellings.get(name, name)
 
     def note(self, reason: str, names: Iterable[str]) -> None:
         if names := list(names):
@@ -89,38 +82,13 @@ class Export:
             self.note(ROWS_LEFT_OUT, [f"{rows.sum():,} {reason} ({start}{where})"])
 
     def keep(self, rows: Array) -> None:
-        self.columns = {name: column.take(rows) for name, column in self.columns.items()}
-        self.files, self.lines = self.files.take(rows), self.lines[rows]
+        super().keep(rows)
+        self.files = self.files.take(rows)
         self.sessions = self.sessions and self.sessions.take(rows)
 
-    def find(self, *names: str) -> str | None:
-        """Return the first of these columns that is there, whatever its spaces and punctuation."""
-        for name in names:
-            if name in self.columns:
-                return name
-            bare = re.sub(r"[\W_]", "", name)
-            alike = [each for each in self.columns if re.sub(r"[\W_]", "", each) == bare]
-            if len(alike) == 1:
-                return alike[0]
-        return None
-
-    def require(self, name: str) -> str:
-        if found := self.find(name):
-            return found
-        raise InputError(f"{self.name}: no column {name!r}; it has {some_of(self.columns, 12)}")
-
-    def matching(self, patterns: Iterable[str]) -> list[str]:
-        """Return the columns with these names, in which `*` stands for any text."""
-        found = []
-        for pattern in patterns:
-            fitting = [name for name in self.columns if "*" in pattern and fits(name, pattern)]
-            found += fitting or [self.require(pattern)]
-        return list(dict.fromkeys(found))
-
-    def labelled(self, name: str) -> Column:
-        """Return a column with SPSS's value labels in place of its codes."""
-        labels = self.value_labels.get(name, {})
-        return self.columns[name].relabelled(lambda code: labels.get(code, code))
+    def select(self, where: Sequence[str]) -> None:
+        """Leave out the rows that do not meet the conditions."""
+        self.leave_out(~rows_where(self, where), NOT_SELECTED)
 
     def sample(self, name: str) -> Counter[str]:
         """Count the cells that are not blank, in rows drawn from the whole table."""
@@ -140,11 +108,6 @@ class Export:
         return 2 * numbers > total
 
 
-def fits(text: str, pattern: str) -> bool:
-    """Say whether the text fits a pattern in which only `*` is special."""
-    return fnmatchcase(text, re.sub(r"([\[?])", r"[\1]", pattern))
-
-
 def is_no_answer(cell: str) -> bool:
     return is_blank(cell) or bool(ERROR_CELL.fullmatch(cell))
 
@@ -157,40 +120,42 @@ def rating_in(cell: str) -> float:
 
 
 def read_export(paths: Sequence[Path], titles: Sequence[str]) -> Export:
-    """Stack the tables of files and folders. A column that a file lacks is empty in its rows."""
+    """Read the tables of files and folders as one."""
     files, others = table_files(paths)
-    notes = {"Files that are not tables of ratings": list(map(str, others))}
-    parts = list(_parts(files, titles, notes))
-    if not parts:
+    notes = {NOT_TABLES: list(map(str, others))}
+    if not (parts := list(_parts(files, titles, notes))):
         raise InputError(f"{some_of(paths)}: every file is empty")
-    if len({sheet.names is None for _, sheet in parts}) > 1:
-        bare = some_of(label for label, sheet in parts if sheet.names is None)
+    return stacked(parts, some_of(paths, 2), notes)
+
+
+def stacked(parts: Sequence[Table], title: str, notes: dict[str, list[str]]) -> Export:
+    """Stack tables, which lose their columns. One that a table lacks is empty in its rows."""
+    if len({part.has_header for part in parts}) > 1:
+        bare = some_of(part.name for part in parts if not part.has_header)
         raise InputError(f"{bare}: no header, where the other files have one. {_NAME_THE_FILES}")
-    named = [_named_columns(sheet) for _, sheet in parts]
-    spellings = {name: spelt for each in named for name, (spelt, _) in each.items()}
-    sizes = [len(sheet.lines) for _, sheet in parts]
+    unclear = {name: error for part in parts for name, error in _ungroup(part)}
+    spellings = {name: part.spelt(name) for part in parts for name in part.columns}
     columns = {
         name: Column.stacked(
             [
-                each.pop(name)[1] if name in each else Column.constant("", size)
-                for each, size in zip(named, sizes, strict=True)
+                part.columns.pop(name) if name in part else Column.constant("", len(part))
+                for part in parts
             ]
         )
         for name in spellings
     }
-    for _, sheet in parts:
-        sheet.columns.clear()
-    labels = [label for label, _ in parts]
+    labels, sizes = [part.name for part in parts], list(map(len, parts))
     sources = Column(np.repeat(np.arange(len(parts), dtype=np.int32), sizes), labels)
     export = Export(
-        some_of(paths, 2),
+        title,
         columns,
-        sources,
-        np.concatenate([sheet.lines for _, sheet in parts]),
+        np.concatenate([part.lines for part in parts]),
         spellings,
-        {name.lower(): text for _, sheet in parts for name, text in sheet.questions.items()},
-        {name.lower(): each for _, sheet in parts for name, each in sheet.value_labels.items()},
-        has_header=parts[0][1].names is not None,
+        has_header=parts[0].has_header,
+        questions={name: text for part in parts for name, text in part.questions.items()},
+        value_labels={name: each for part in parts for name, each in part.value_labels.items()},
+        files=sources,
+        unclear=unclear,
         notes={reason: names for reason, names in notes.items() if names},
     )
     if len(parts) > 1:
@@ -200,17 +165,29 @@ def read_export(paths: Sequence[Path], titles: Sequence[str]) -> Export:
     return export
 
 
+def _ungroup(table: Table) -> Iterator[tuple[str, InputError]]:
+    """Remove the marks between thousands while the file's decimal mark is still known.
+
+    Yield each column that is left unclear, which matters only if it turns out to hold ratings.
+    """
+    for name in table.columns:
+        try:
+            table.columns[name] = table.ungrouped(name)
+        except InputError as error:
+            yield name, error
+
+
 def _parts(
     files: Sequence[Path], titles: Sequence[str], notes: dict[str, list[str]]
-) -> Iterator[tuple[str, Sheet]]:
+) -> Iterator[Table]:
     seen: dict[str, Path] = {}
     for file in files:
         try:
-            sheets = read_sheets(file, titles=titles)
+            tables = read_tables(file, titles=titles)
         except NoRows:
             if len(files) == 1:
                 raise
-            notes.setdefault("Empty files", []).append(str(file))
+            notes.setdefault(EMPTY_FILES, []).append(str(file))
             continue
         except SeveralSheets as error:
             raise Question(
@@ -222,32 +199,13 @@ def _parts(
                 raise
             raise InputError(f"{error}. {_NAME_THE_FILES}") from error
         if len(files) > 1 and (digest := file_digest(file)) in seen:
-            notes.setdefault("Copies of another file", []).append(f"{file} = {seen[digest]}")
+            notes.setdefault(COPIES, []).append(f"{file} = {seen[digest]}")
             continue
         if len(files) > 1:
             seen[digest] = file
         unread = notes.setdefault("Sheets that were not read (see --sheet)", [])
-        unread += [title for title in sheets[0].other_sheets if title not in unread]
-        for sheet in sheets:
-            yield str(file) + f", sheet {sheet.title}" * (len(sheets) > 1), sheet
-
-
-def _named_columns(sheet: Sheet) -> dict[str, tuple[str, Column]]:
-    """Give a name to each column that has none, and a number to each whose name is taken."""
-    named: dict[str, tuple[str, Column]] = {}
-    for position, column in enumerate(sheet.columns):
-        if sheet.names is None:
-            name = f"column {position + 1}"
-        elif not (name := sheet.names[position]):
-            if column.labels == [""]:
-                continue
-            name = f"unnamed {position + 1}" if named else ROW_NAMES
-        spelt, copies = name, 1
-        while spelt.lower() in named:
-            copies += 1
-            spelt = f"{name} ({copies})"
-        named[spelt.lower()] = spelt, column
-    return named
+        unread += [title for title in tables[0].other_sheets if title not in unread]
+        yield from tables
 
 
 def _short_names(labels: Sequence[str]) -> list[str]:

@@ -6,16 +6,17 @@ from collections.abc import Iterable, Sequence
 from os.path import commonprefix
 
 from face_impressions.errors import InputError
-from face_impressions.files.columns import is_blank, plain
-from face_impressions.files.tables import ROW_NAMES
+from face_impressions.photos.spellings import image_in, is_image, without_suffix
 from face_impressions.ratings import vocabulary as words
 from face_impressions.ratings.export import FILE, Export
 from face_impressions.ratings.layout import FEWEST_MATCHES, find_rater_column
-from face_impressions.ratings.photo_labels import image_in, is_image, without_suffix
 from face_impressions.ratings.programs import qualtrics
 from face_impressions.ratings.questions import Answer, Question
 from face_impressions.ratings.vocabulary import is_called, mentions
 from face_impressions.ratings.wide_layout import LEAST_SHARE, is_questionnaire, question_parts
+from face_impressions.tables.columns import is_blank, plain
+from face_impressions.tables.numbers import as_whole_number
+from face_impressions.tables.table import ROW_NAMES
 
 # With this many columns of numbers beside a rater's ID, they are photos rather than traits.
 MANY_COLUMNS = 12
@@ -107,7 +108,7 @@ def _in_column(export: Export, name: str) -> list[str]:
 def _distinct(labels: Iterable[str]) -> list[str]:
     """Return the labels without their extension and shared folder, each in one spelling."""
     paths = [without_suffix(label).replace("\\", "/") for label in dict.fromkeys(labels)]
-    paths = [re.sub(r"^(\d+)[.,]0$", r"\1", path) for path in paths]
+    paths = list(map(as_whole_number, paths))
     shared = commonprefix(paths).rfind("/") + 1  # noqa: RUF071
     return list({plain(path): path[shared:] for path in reversed(paths)}.values())
 

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from face_impressions.errors import InputError, some_of
-from face_impressions.files.columns import Column, is_number
 from face_impressions.numerics.arrays import Array
 from face_impressions.ratings import vocabulary as words
 from face_impressions.ratings.export import FILE, Export
@@ -20,6 +19,8 @@ from face_impressions.ratings.programs import qualtrics
 from face_impressions.ratings.questions import Answer, Question
 from face_impressions.ratings.repeats import REPEAT
 from face_impressions.ratings.vocabulary import mentions
+from face_impressions.tables.columns import Column
+from face_impressions.tables.numbers import is_number
 
 ENOUGH_RATINGS = 200_000
 MOST_CODES = 12

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from face_impressions.files.columns import is_number
 from face_impressions.numerics.arrays import Array
+from face_impressions.photos.labels import Matches
 from face_impressions.ratings import vocabulary as words
 from face_impressions.ratings.export import FILE, Export
 from face_impressions.ratings.limits import MAX_TRAITS
-from face_impressions.ratings.photo_labels import Matches
 from face_impressions.ratings.programs import qualtrics
 from face_impressions.ratings.vocabulary import is_called, mentions
+from face_impressions.tables.numbers import is_number
 
 UNNAMED_TRAIT = "rating"
 FEWEST_MATCHES = 3

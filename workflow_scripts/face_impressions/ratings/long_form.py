@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import combinations, permutations, starmap
 
 import numpy as np
+import pandas as pd
 
 from face_impressions.config.own_data import Reading
 from face_impressions.errors import InputError, some_of
-from face_impressions.files.columns import Column, as_number, is_blank, plain
-from face_impressions.files.workbooks import ERROR_CELL
 from face_impressions.numerics.arrays import Array
+from face_impressions.photos.labels import are_one_name
+from face_impressions.photos.spellings import parts_of, words_of
 from face_impressions.ratings import vocabulary as words
 from face_impressions.ratings.export import FILE, Export, is_no_answer, rating_in
 from face_impressions.ratings.layout import (
@@ -21,9 +22,12 @@ from face_impressions.ratings.layout import (
     names_traits_by_file,
     varies_within,
 )
-from face_impressions.ratings.photo_labels import fits_pattern, spelling, telling_patterns
+from face_impressions.ratings.photo_patterns import fits_pattern, telling_patterns
 from face_impressions.ratings.questions import Answer, Question
-from face_impressions.ratings.selection import Condition
+from face_impressions.tables.columns import Column, is_blank, plain
+from face_impressions.tables.numbers import as_number
+from face_impressions.tables.selection import Condition
+from face_impressions.tables.workbooks import ERROR_CELL
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ def long_form(export: Export, layout: Layout, reading: Reading) -> LongForm:
         labels = Column.stacked([Column.constant(c.photo or "", len(kept)) for c, kept in parts])
     rules = [text for text in reading.photos if re.search("=.*:", text)]
     photos = _photos(export, layout, labels, row, rules)
-    _refuse_two_labels(export, layout, reading, labels, photos)
+    _refuse_two_labels(export, layout, reading, labels, photos, row)
     first_label = np.zeros(len(photos.labels), np.int32)
     first_label[photos.codes] = labels.codes
     traits = _traits(export, layout, reading, parts)
@@ -89,6 +93,8 @@ def long_form(export: Export, layout: Layout, reading: Reading) -> LongForm:
 
 def _numbers(export: Export, name: str, missing: Sequence[str] = ()) -> Array:
     """Return a column as numbers, with NaN for no answer. Any other text is refused."""
+    if name in export.unclear:
+        raise export.unclear[name]
     column, codes = export.columns[name], {code.lower() for code in missing}
     numbers = np.array([*map(rating_in, column.labels)])
     is_code = np.isin(numbers, [*map(as_number, codes)])
@@ -188,14 +194,39 @@ def _pairings(export: Export, layout: Layout, patterns: list[str]) -> list[Answe
     return ranked[:6]
 
 
+def _labels_of_one_photo(
+    export: Export, labels: Column, photos: Column, row: Array
+) -> dict[str, list[str]]:
+    """Return the photos that have several labels, which may then be meant for different photos.
+
+    A file that passed through a spreadsheet has `7` where the others have `007`, and that is no
+    doubt unless one file has both.
+    """
+    is_shared = varies_within(photos.codes, labels.codes)[photos.codes]
+    seen = pd.DataFrame(
+        {
+            "photo": photos.codes[is_shared],
+            "label": labels.codes[is_shared],
+            "file": export.files.codes[row[is_shared]],
+        }
+    )
+    shared = {}
+    for _, uses in seen.drop_duplicates().groupby("photo"):
+        names = [labels.labels[code] for code in uses["label"].unique()]
+        paths = {tuple(map(words_of, parts_of(name))) for name in names}
+        is_respelt = len(paths) == 1 and uses["file"].is_unique
+        if not is_respelt and not all(starmap(are_one_name, combinations(names, 2))):
+            shared[photos.labels[uses["photo"].iloc[0]]] = names
+    return shared
+
+
 def _refuse_two_labels(
-    export: Export, layout: Layout, reading: Reading, labels: Column, photos: Column
+    export: Export, layout: Layout, reading: Reading, labels: Column, photos: Column, row: Array
 ) -> None:
-    spellings = Column.of(str(spelling(label)) for label in labels.labels).codes[labels.codes]
-    if not len(shared := np.flatnonzero(varies_within(photos.codes, spellings))):
+    if not (shared := _labels_of_one_photo(export, labels, photos, row)):
         return
-    sets = [labels.take(photos.codes == photo).labels for photo in shared[:50]]
-    problem = f"{export.name}: {some_of(map(repr, sets[0]))} all fit {photos.labels[shared[0]]!r}"
+    sets = list(shared.values())[:50]
+    problem = f"{export.name}: {some_of(map(repr, sets[0]))} all fit {next(iter(shared))!r}"
     patterns = telling_patterns(sets)[:8]
     if not (name := layout.stimulus_column):
         answers = [
@@ -208,12 +239,14 @@ def _refuse_two_labels(
         first_fits = (
             {next((c for c in chosen if c.fits(label)), None) for label in s} for s in sets
         )
-        if all(len(fits) == len(each) for fits, each in zip(first_fits, sets, strict=True)):
+        if any(each.value == "*" for each in chosen) or all(
+            len(fits) == len(each) for fits, each in zip(first_fits, sets, strict=True)
+        ):
             return  # each spelling was asked for by name
         patterns = patterns or sets[0]
         wheres = [["--where", f"{name}={each}"] for each in patterns]
         answers = [Answer(f"to use {p}", where) for p, where in zip(patterns, wheres, strict=True)]
-        answers.append(Answer("to average them", [part for where in wheres for part in where]))
+        answers.append(Answer("to average them", ["--where", f"{name}=*"]))
     raise Question(problem, answers)
 
 

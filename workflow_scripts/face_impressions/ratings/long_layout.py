@@ -8,13 +8,14 @@ from dataclasses import replace
 import numpy as np
 
 from face_impressions.errors import InputError, some_of
-from face_impressions.files.columns import as_number, is_blank
 from face_impressions.numerics.arrays import Array
 from face_impressions.ratings import vocabulary as words
 from face_impressions.ratings.export import FILE, Export, rating_in
 from face_impressions.ratings.layout import FEWEST_MATCHES, Layout, RatingColumn, varies_within
 from face_impressions.ratings.questions import Answer, Question
 from face_impressions.ratings.vocabulary import is_called, mentions, spaced
+from face_impressions.tables.columns import is_blank
+from face_impressions.tables.numbers import as_number
 
 _STATISTICS = {"sd": words.SD, "standard_error": words.STANDARD_ERROR, "count": words.COUNT}
 # Above this, the numbers of a trial are milliseconds or pixels.
@@ -27,6 +28,7 @@ def find_identity_column(export: Export, names: Sequence[str], photos: Array) ->
         name
         for name in names
         if is_called(name, words.IDENTITY)
+        and len(export.sample(name)) > 1  # a `model` that never changes is the one that scored them
         and not varies_within(photos, export.columns[name].codes).any()
     ]
     return found[0] if len(found) == 1 else None

@@ -1,7 +1,6 @@
 """The one reader of a lab's ratings, behind `ratings`, `init`, `match` and the workflow."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,9 +11,9 @@ from pydantic import ValidationError
 
 from face_impressions.config.own_data import Reading
 from face_impressions.errors import InputError, some_of
-from face_impressions.files.columns import is_blank, plain
-from face_impressions.files.stimuli import images_under, in_counting_order
 from face_impressions.numerics.arrays import Array
+from face_impressions.photos.ids import MAX_PHOTOS, in_counting_order
+from face_impressions.photos.labels import PhotoIndex
 from face_impressions.ratings.columns_in_use import (
     files_are_raters,
     find_layout,
@@ -24,19 +23,19 @@ from face_impressions.ratings.export import FILE, Export, read_export
 from face_impressions.ratings.kinds import refuse_mixed_kinds
 from face_impressions.ratings.layout import UNNAMED_TRAIT, Layout, varies_within
 from face_impressions.ratings.long_form import LongForm, long_form
-from face_impressions.ratings.photo_labels import fits_pattern
+from face_impressions.ratings.photo_patterns import fits_pattern
 from face_impressions.ratings.photo_tables import people_in_table, photos_of_labels
 from face_impressions.ratings.programs import recognition
 from face_impressions.ratings.reliability import Reliability, one_way, two_way
 from face_impressions.ratings.repeats import REPEAT, number_repeats, without_repeat_options
 from face_impressions.ratings.result import Ratings
 from face_impressions.ratings.scale_guessing import scales_of
-from face_impressions.ratings.selection import Condition, select_rows
 from face_impressions.ratings.trials import moments
+from face_impressions.tables.columns import is_blank, plain
+from face_impressions.tables.selection import Condition, column_in
 
 Settings = TypeVar("Settings", bound=Reading)
 File = str | os.PathLike[str]
-MAX_PHOTOS = 200_000
 MAX_CELLS = 50_000_000
 
 
@@ -72,8 +71,8 @@ def read_ratings(
     >>> ratings.means().head()
     """
     paths = [Path(tables)] if isinstance(tables, str | os.PathLike) else [*map(Path, tables)]
-    stimuli = list(images_under(Path(images), limit=MAX_PHOTOS)) if images else None
-    return ratings_of(paths, stimuli, validated(Reading, options))
+    photos = PhotoIndex.of_folder(Path(images)) if images else None
+    return ratings_of(paths, photos, validated(Reading, options))
 
 
 def validated(section: type[Settings], options: dict[str, object]) -> Settings:
@@ -88,30 +87,31 @@ def validated(section: type[Settings], options: dict[str, object]) -> Settings:
         raise InputError(f"{problem['loc'][0]}: {cause}") from error
 
 
-def ratings_of(
-    paths: Sequence[Path],
-    stimuli: Sequence[str] | None,
-    reading: Reading,
-    wanted: Sequence[str] = (),
+def ratings_of(paths: Sequence[Path], photos: PhotoIndex | None, reading: Reading) -> Ratings:
+    """Read the ratings of the `photos`, or with None of whichever photos the tables name."""
+    return ratings_in(read_export(paths, reading.sheets), photos, reading)
+
+
+def ratings_in(
+    export: Export, photos: PhotoIndex | None, reading: Reading, wanted: Sequence[str] = ()
 ) -> Ratings:
-    """Read the ratings of the `stimuli`, or with None of whichever photos the tables name.
+    """Do as `ratings_of` does with a table that has been read, which is changed on the way.
 
     Columns with the `wanted` names are read as traits, whatever they look like.
     """
-    export, early = read_export(paths, reading.sheets), without_repeat_options(reading)
-    selected = [re.split("!?=", text)[0].strip().lower() for text in early.where]
-    recognition.tidy_export(export, early.stimulus_column, [export.find(n) or n for n in selected])
+    early = without_repeat_options(reading)
+    selected = [export.find(name) or name for name in map(column_in, early.where)]
+    recognition.tidy_export(export, early.stimulus_column, selected)
     conditions = [Condition.parse(text, export) for text in early.where]
-    select_rows(export, conditions)
+    export.select(early.where)
     recognition.drop_other_events(export)
 
-    chosen = _with_patterns(stimuli, [text.rpartition(":")[2] for text in reading.photos])
-    export.note(
-        "Photos that --photos does not select", sorted({*(stimuli or ())} - {*(chosen or ())})
-    )
-    stimuli = chosen
-    photo_of = photos_of_labels(Path(reading.names), stimuli) if reading.names else None
-    layout = find_layout(export, stimuli if photo_of is None else list(photo_of), early, wanted)
+    if reading.photos:
+        photos = _with_patterns(
+            export, photos, [text.rpartition(":")[2] for text in reading.photos]
+        )
+    photo_of = photos_of_labels(Path(reading.names), photos) if reading.names else None
+    layout = find_layout(export, PhotoIndex(photo_of) if photo_of else photos, early, wanted)
     if photo_of:
         layout.matches = {k: [photo_of[each] for each in v] for k, v in layout.matches.items()}
     if isinstance(scale := reading.scale, dict):  # a trait keeps the name that its scale is under
@@ -126,18 +126,19 @@ def ratings_of(
     settled = {each.column for each in conditions if not each.is_negated and "*" not in each.value}
     settled |= set(export.matching(early.ignored_columns)) | {REPEAT} & {*reading.ignored_columns}
     refuse_mixed_kinds(export, layout, form, settled)
-    return _summarised(export, layout, form, reading, stimuli or [])
+    return _summarised(export, layout, form, reading, photos.photos if photos else [])
 
 
-def _with_patterns(stimuli: Sequence[str] | None, patterns: Sequence[str]) -> Sequence[str] | None:
-    if not patterns:
-        return stimuli
-    if stimuli is None:
+def _with_patterns(export: Export, index: PhotoIndex | None, patterns: Sequence[str]) -> PhotoIndex:
+    if index is None:
         raise InputError("--photos chooses among the photos in a folder; give that as --images")
+    photos = index.photos
     for pattern in patterns:
-        if not any(fits_pattern(stimulus, pattern) for stimulus in stimuli):
-            raise InputError(f"--photos: no photo fits {pattern!r}; they are {some_of(stimuli, 3)}")
-    return [name for name in stimuli if any(fits_pattern(name, each) for each in patterns)]
+        if not any(fits_pattern(photo, pattern) for photo in photos):
+            raise InputError(f"--photos: no photo fits {pattern!r}; they are {some_of(photos, 3)}")
+    chosen = [name for name in photos if any(fits_pattern(name, each) for each in patterns)]
+    export.note("Photos that --photos does not select", sorted({*photos} - {*chosen}))
+    return PhotoIndex(chosen, index.folder)
 
 
 def _summarised(

@@ -8,10 +8,9 @@ import pandas as pd
 
 from face_impressions.config.own_data import Reading
 from face_impressions.errors import InputError
-from face_impressions.files.columns import Column
 from face_impressions.ratings.export import Export, is_no_answer
 from face_impressions.ratings.layout import Layout
-from face_impressions.ratings.selection import Condition, select_rows
+from face_impressions.tables.columns import Column
 
 REPEAT = "(repeat)"
 
@@ -47,4 +46,4 @@ def number_repeats(export: Export, layout: Layout, reading: Reading) -> None:
             raise InputError(f"{export.name}: {layout.trait_column!r} names the traits already")
         layout.trait_column = export.require(REPEAT)
     chosen = [text for text in reading.where if text.startswith(REPEAT)]
-    select_rows(export, [Condition.parse(text, export) for text in chosen])
+    export.select(chosen)

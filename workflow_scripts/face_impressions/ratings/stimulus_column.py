@@ -5,14 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from face_impressions.errors import some_of
-from face_impressions.files.columns import Column, is_blank, is_number
-from face_impressions.files.tables import ROW_NAMES
+from face_impressions.photos.labels import Matches, PhotoIndex
+from face_impressions.photos.spellings import is_image
 from face_impressions.ratings import vocabulary as words
 from face_impressions.ratings.export import FILE, Export
 from face_impressions.ratings.layout import FEWEST_MATCHES
-from face_impressions.ratings.photo_labels import Matches, PhotoIndex, is_image
 from face_impressions.ratings.questions import Answer, Question
 from face_impressions.ratings.vocabulary import mentions
+from face_impressions.tables.columns import Column, is_blank
+from face_impressions.tables.numbers import is_number
+from face_impressions.tables.table import ROW_NAMES
 
 JOINED = "(photo)"
 
@@ -52,7 +54,7 @@ def find_stimulus_column(
         found = index.candidates(labels) if len(labels) >= FEWEST_MATCHES else {}
         # Ratings from 1 to 7 also fit the photos 1 to 7.
         is_full = 2 * len(found) >= max(
-            len(labels), 0 if mentions(spelt, "id") else len(index.stimuli)
+            len(labels), 0 if mentions(spelt, "id") else len(index.photos)
         )
         is_likely = is_named or is_full or not all(map(is_number, found))
         if len(found) >= FEWEST_MATCHES and is_likely:

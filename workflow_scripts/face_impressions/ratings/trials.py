@@ -7,13 +7,16 @@ import numpy as np
 import pandas as pd
 
 from face_impressions.errors import InputError, some_of
-from face_impressions.files.stimuli import MAX_FACES, in_counting_order
-from face_impressions.files.tables import numbers, read_table, relabelled, require_values
 from face_impressions.numerics.arrays import Array
+from face_impressions.photos.ids import MAX_FACES, in_counting_order
 from face_impressions.ratings.cells import Cells
 from face_impressions.ratings.limits import check_trait_names
 from face_impressions.ratings.reliability import one_way
 from face_impressions.ratings.scale import OMI_SCALE, per_trait
+from face_impressions.tables.columns import Column
+from face_impressions.tables.numbers import as_whole_number, is_number
+from face_impressions.tables.reading import read_table
+from face_impressions.tables.table import Table
 
 TRIAL_TYPES = ("normal", "repeat", "fill-in")
 # Lets through means that a spreadsheet rounded to one decimal.
@@ -24,17 +27,19 @@ log = logging.getLogger(__name__)
 
 def summarise_trials(trials_path: Path, means_path: Path) -> Cells:
     """Summarise the trials of the faces and traits that the table of means lists."""
-    trials = _read_trials(trials_path)
-    stated = _read_means(means_path, set(trials["attribute"].unique()))
+    trials = read_table(trials_path, ["stimulus", "attribute", "rating"])
+    trials.require_values(["stimulus", "attribute"])
+    ratings, are_repeats = trials.numbers("rating", OMI_SCALE), _are_repeats(trials)
+    attributes = trials.columns["attribute"].relabelled(str.lower)
+    stated = _read_means(means_path, set(attributes.labels))
     face, trait = (
-        labels.get_indexer(trials[name].cat.categories)[trials[name].cat.codes]
-        for name, labels in (("stimulus", stated.index), ("attribute", stated.columns))
+        labels.get_indexer(pd.Index(column.labels))[column.codes]
+        for column, labels in ((_ids(trials), stated.index), (attributes, stated.columns))
     )
     listed = (face >= 0) & (trait >= 0)
     log.info("%d trials; %d are of faces or traits with no mean", len(listed), (~listed).sum())
     cell = (face * len(stated.columns) + trait)[listed]
-    rating = trials["rating"].to_numpy()[listed]
-    independent = ~trials["repeat"].to_numpy()[listed]
+    rating, independent = ratings[listed], ~are_repeats[listed]
 
     mean, variance, count = moments(cell, rating, stated.shape)
     _check_means(stated, mean, means_path, trials_path)
@@ -62,49 +67,37 @@ def _read_means(path: Path, rated_traits: set[str]) -> pd.DataFrame:
     table = read_table(path, ["stimulus"])
     if len(table) > MAX_FACES:
         raise InputError(f"{path}: {len(table):,} faces; a study may have at most {MAX_FACES:,}")
-    require_values(table, ["stimulus"], path)
-    stimuli = pd.Index(_ids(table["stimulus"]).astype(str))
+    table.require_values(["stimulus"])
+    stimuli = pd.Index(_ids(table).series())
     if stimuli.has_duplicates:
         repeated = some_of(stimuli[stimuli.duplicated()].unique())
         raise InputError(f"{path}: more than one row for stimulus {repeated}")
-    columns = table.columns.drop("stimulus")
-    remarks = [name for name in columns if not table[name].str.fullmatch(r"[\d.,]+").any()]
-    traits = columns.drop(list(set(remarks) - rated_traits))
-    check_trait_names(list(traits), path)
-    means = pd.DataFrame(
-        {trait: numbers(table, trait, OMI_SCALE, path) for trait in traits}, stimuli
-    )
-    if constant := list(traits[means.nunique() == 1]):
+    traits = [
+        name
+        for name, column in table.columns.items()
+        if name != "stimulus" and (name in rated_traits or any(map(is_number, column.labels)))
+    ]
+    check_trait_names(traits, path)
+    means = pd.DataFrame({trait: table.numbers(trait, OMI_SCALE) for trait in traits}, stimuli)
+    if constant := list(means.columns[means.nunique() == 1]):
         raise InputError(f"{path}: every face has the same mean on {some_of(constant)}")
     return means.loc[in_counting_order(stimuli)]
 
 
-def _read_trials(path: Path) -> pd.DataFrame:
-    table = read_table(path, ["stimulus", "attribute", "rating"])
-    require_values(table, ["stimulus", "attribute"], path)
-    trials = pd.DataFrame(
-        {"stimulus": _ids(table["stimulus"]), "attribute": _lower(table["attribute"])}
-    )
-    trials["rating"] = numbers(table, "rating", OMI_SCALE, path)
-    trials["repeat"] = False
-    if "rating_type" in table:
-        kind = _lower(table["rating_type"])
-        if len(unknown := kind[~kind.isin(TRIAL_TYPES)]):
-            raise InputError(
-                f"{path}, line {unknown.index[0]}: rating_type is {unknown.iloc[0]!r}, "
-                f"not one of {', '.join(TRIAL_TYPES)}"
-            )
-        trials["repeat"] = kind == "repeat"
-    return trials
+def _are_repeats(trials: Table) -> Array:
+    if "rating_type" not in trials:
+        return np.zeros(len(trials), bool)
+    kind = trials.columns["rating_type"].relabelled(str.lower)
+    if len(unknown := np.flatnonzero(~kind.where(TRIAL_TYPES.__contains__))):
+        raise InputError(
+            f"{trials.place(unknown[0])}: rating_type is {kind[unknown[0]]!r}, "
+            f"not one of {', '.join(TRIAL_TYPES)}"
+        )
+    return kind.where("repeat".__eq__)
 
 
-def _ids(column: pd.Series) -> pd.Series:
-    """Programs that hold IDs as floats write 7 as 7.0."""
-    return relabelled(column, column.cat.categories.str.replace(r"^(\d+)[.,]0$", r"\1", regex=True))
-
-
-def _lower(column: pd.Series) -> pd.Series:
-    return relabelled(column, column.cat.categories.str.lower())
+def _ids(table: Table) -> Column:
+    return table.columns["stimulus"].relabelled(as_whole_number)
 
 
 def _check_means(stated: pd.DataFrame, mean: Array, means_path: Path, trials_path: Path) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from face_impressions.files.columns import plain
+from face_impressions.tables.columns import plain
 
 STIMULUS = r"stim(ulus|uli)?|faces?|images?|img|photos?|picture|pic|file(name)?|target|item"
 TRAIT = r"trait|attribute|dimension|question|judge?ment|construct|scale|variable|adjective"

@@ -8,20 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from face_impressions.errors import some_of
-from face_impressions.files.columns import as_number
+from face_impressions.photos.labels import MOST, PhotoIndex
+from face_impressions.photos.spellings import IMAGE_SUFFIX, is_image, spans
 from face_impressions.ratings import vocabulary as words
 from face_impressions.ratings.export import Export
 from face_impressions.ratings.layout import ABOUT_ONE_PHOTO, FEWEST_MATCHES, Layout, RatingColumn
-from face_impressions.ratings.photo_labels import (
-    IMAGE_SUFFIX,
-    MOST,
-    PhotoIndex,
-    is_image,
-    spans,
-)
 from face_impressions.ratings.programs.qualtrics import is_field
 from face_impressions.ratings.questions import Answer, Question
 from face_impressions.ratings.vocabulary import mentions
+from face_impressions.tables.numbers import as_number
 
 # What a survey records about a photo beside its rating.
 _NOT_RATINGS = rf"rt|time|timer|timing|click|submit|do|text|order|duration|{words.SD}|n|count"
@@ -94,7 +89,7 @@ def _named_in_header(export: Export, names: Sequence[str], index: PhotoIndex) ->
         columns = [
             PhotoColumn(name, label, matches[label], rest, export.questions.get(name, ""))
             for name, label in labels.items()
-            if label in matches and (not rest or len(matches[label]) <= len(index.stimuli) / 2)
+            if label in matches and (not rest or len(matches[label]) <= len(index.photos) / 2)
         ]
         # `bfi_1` may be a questionnaire's item, and counts only if nothing is a closer fit.
         is_doubtful = are_numbers and bool(before)

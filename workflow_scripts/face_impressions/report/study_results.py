@@ -7,13 +7,13 @@ from typing import Self
 
 import pandas as pd
 
-from face_impressions.files.csv_output import read_own_csv
 from face_impressions.files.provenance import Record, trace
-from face_impressions.files.stimuli import images_under
 from face_impressions.learners.scored_study import ScoredStudy, StudySettings
 from face_impressions.model.bundle import load_manifest
 from face_impressions.model.manifest import Manifest
+from face_impressions.photos.ids import images_under
 from face_impressions.ratings.splits import PRIMARY
+from face_impressions.tables.writing import read_own_csv
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,17 @@ def add_photos_and_table(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="FILE", help=text)
 
 
+def add_faces(parser: argparse.ArgumentParser) -> None:
+    text = "a photo or a folder, or one table that names photos, such as sets.csv"
+    parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTO", help=text)
+    add_images(parser)
+
+
+def add_images(parser: argparse.ArgumentParser) -> None:
+    text = "where the photos are, if the table's names do not lead to them"
+    parser.add_argument("--images", type=Path, metavar="FOLDER", help=text)
+
+
 def finite_number(text: str) -> float:
     try:
         if math.isfinite(value := float(text)):

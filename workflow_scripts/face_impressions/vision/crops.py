@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+import numpy as np
 from PIL import Image
 
 from face_impressions.errors import NoFace
@@ -80,6 +81,29 @@ class PhotoFaces(Generic[AnyCrop]):
         if not self.crops:
             raise NoFace(source_name(source), self.why_no_crop)
         return largest(self.crops)
+
+    def meant(
+        self, source: ImageSource, face: int | None = None, box: Sequence[float] | None = None
+    ) -> AnyCrop:
+        """Return the face in a table's `box`, or else the one with its number, or the widest."""
+        crop = self.main(source)
+        if box:
+            (left, top, right, bottom), boxes = box, np.array([each.box for each in self.crops])
+            x, y = (boxes[:, :2] + boxes[:, 2:]).T / 2
+            within = (left <= x) & (x <= right) & (top <= y) & (y <= bottom)
+            if within.any():
+                return self.crops[
+                    int(np.where(within, abs(boxes - box).sum(axis=1), np.inf).argmin())
+                ]
+            if len(boxes) > 1:
+                raise NoFace(source_name(source), "none of its faces lies in the table's box")
+        elif face is not None:
+            if not 1 <= face <= len(self.crops):
+                raise NoFace(
+                    source_name(source), f"there is no face {face}; it has {len(self.crops)}"
+                )
+            return self.crops[face - 1]
+        return crop
 
 
 def search_photo(source: ImageSource, size: int = CROP_PIXELS) -> PhotoFaces[FoundCrop]:

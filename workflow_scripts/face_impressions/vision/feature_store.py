@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from face_impressions.errors import InputError, some_of
-from face_impressions.files.stimuli import require_images
 from face_impressions.files.tensors import read_arrays, read_description, write_arrays
 from face_impressions.numerics.arrays import Array, Arrays
 from face_impressions.numerics.feature_parts import NOT_VECTORS, TOKENS
+from face_impressions.photos.ids import require_images
 
 
 def stacked(batches: Sequence[Arrays]) -> Arrays:

@@ -17,7 +17,7 @@ from face_impressions.files.digests import file_digest
 from face_impressions.files.listing import list_files
 from face_impressions.model.bundle import MANIFEST
 from face_impressions.model.location import BUILT_IN
-from face_impressions.tools.batch.inputs import list_photos
+from face_impressions.photos.listing import list_photos
 from face_impressions.workflow.study import DIGEST_CACHE, Study
 
 LONDON_FILES = {

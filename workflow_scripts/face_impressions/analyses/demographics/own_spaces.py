@@ -3,25 +3,17 @@
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from face_impressions.analyses.demographics.labels import SMALLEST_CLASS, Label, LabelledVectors
 from face_impressions.config.demographics import FEWEST_GROUPS
 from face_impressions.datasets.photo_groups import with_equal_keys
 from face_impressions.errors import InputError, some_of
 from face_impressions.files.npy import read_numbers
-from face_impressions.files.tables import (
-    ANY_NUMBER,
-    as_names,
-    as_numbers,
-    is_missing,
-    numbers,
-    numbers_or_missing,
-    read_table,
-)
 from face_impressions.numerics.arrays import Array
 from face_impressions.numerics.kernels import squared_distances
 from face_impressions.numerics.neighbours import Pairs, group_numbers, near_pairs
+from face_impressions.tables.reading import read_table
+from face_impressions.tables.table import Table
 
 MAX_VECTORS, MAX_SMALLER_SIDE, MAX_CLASSES = 50_000, 5_000, 100
 # Two vectors this near, as a share of the usual distance, are one but for rounding.
@@ -43,17 +35,17 @@ def read_space(vector_file: Path, label_file: Path) -> LabelledVectors:
     if not (finite := np.isfinite(vectors).all(axis=1)).all():
         raise InputError(f"{vector_file}: vector {finite.argmin() + 1} is not all numbers")
     table = read_table(label_file, ["row"])
-    rows = numbers(table, "row", (0, len(vectors)), label_file)
+    rows = table.numbers("row", (0, len(vectors)))
     if sorted(rows - (rows.min() > 0)) != list(range(len(vectors))):
         raise InputError(
             f"{label_file}: `row` must number each of the {len(vectors):,} vectors once, "
             "from 0 or from 1"
         )
-    table = table.iloc[rows.argsort()]
+    table.keep(rows.argsort())
     labels, notes = [], []
-    for name in table.columns.drop(["row", "identity"], errors="ignore"):
-        label = _label(table, name, label_file)
-        rare = table[name][np.isnan(label.values) & ~is_missing(table[name])]
+    for name in [name for name in table.columns if name not in ("row", "identity")]:
+        label = _label(table, name)
+        rare = table.text(name)[np.isnan(label.values) & table.categories(name).notna()]
         if not label.varies:
             notes.append(f"{label_file}: {name} is left out, as it has no two usable values.")
             continue
@@ -69,8 +61,7 @@ def read_space(vector_file: Path, label_file: Path) -> LabelledVectors:
         )
     pairs = _duplicates(vectors)
     if "identity" in table:
-        people = table["identity"]
-        pairs += with_equal_keys(as_names(people).mask(is_missing(people), "").tolist())
+        pairs += with_equal_keys(table.identities("identity"))
     groups = group_numbers(pairs, len(vectors))
     if groups.max() + 1 < FEWEST_GROUPS:
         raise InputError(
@@ -80,18 +71,14 @@ def read_space(vector_file: Path, label_file: Path) -> LabelledVectors:
     return LabelledVectors(vectors, labels, groups, notes)
 
 
-def _label(table: pd.DataFrame, name: str, path: Path) -> Label:
+def _label(table: Table, name: str) -> Label:
     source, _, attribute = (part.strip() for part in name.rpartition(":"))
-    given = ~is_missing(table[name])
-    if 2 * np.isfinite(as_numbers(table[name])).sum() >= given.sum():
-        return Label(
-            source or UNNAMED_SOURCE, attribute, numbers_or_missing(table, name, ANY_NUMBER, path)
-        )
-    label = Label.of_classes(
-        source or UNNAMED_SOURCE, attribute, as_names(table[name]).where(given)
-    )
+    source, classes = source or UNNAMED_SOURCE, table.categories(name)
+    if 2 * np.isfinite(table.numbers_where_given(name)).sum() >= classes.count():
+        return Label(source, attribute, table.numbers(name, may_lack=True))
+    label = Label.of_classes(source, attribute, classes)
     if len(label.classes) > MAX_CLASSES:
-        raise InputError(f"{path}: {name} has over {MAX_CLASSES} classes")
+        raise InputError(f"{table.name}: {name} has over {MAX_CLASSES} classes")
     return label
 
 

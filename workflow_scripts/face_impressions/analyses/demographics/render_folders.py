@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from face_impressions.errors import InputError
-from face_impressions.files.stimuli import images_under
+from face_impressions.photos.ids import images_under
 from face_impressions.ratings.cells import Cells
 from face_impressions.ratings.perceived import ADULT_AGE, column_name, trait_numbers
 

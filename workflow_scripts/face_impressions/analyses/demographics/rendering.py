@@ -9,7 +9,7 @@ from face_impressions.analyses.demographics.render_folders import HELD, render_p
 from face_impressions.errors import InputError
 from face_impressions.numerics.threads import in_parallel
 from face_impressions.tools.edit.editor import Editor
-from face_impressions.tools.edit.files import write_marked
+from face_impressions.tools.edit.files import marked
 from face_impressions.tools.edit.portrait import OutOfRange, Portrait
 from face_impressions.tools.edit.recipe import Recipe
 from face_impressions.vision.crops import largest_face
@@ -53,7 +53,8 @@ def render_portraits(
                     path = render_path(folder, name, trait, number + 1, amount)
                     path.parent.mkdir(parents=True, exist_ok=True)
                     # The unedited portraits are written alike, so that each is judged once.
-                    write_marked(picture, path, fitted[name].in_words([amount]) if amount else "")
+                    what = fitted[name].in_words([amount]) if amount else ""
+                    path.write_bytes(marked(picture, path.suffix, what))
 
     folder.mkdir()
     list(in_parallel(render, range(len(photos))))

@@ -10,10 +10,10 @@ from scipy.stats import binomtest
 from face_impressions.errors import InputError, some_of
 from face_impressions.evaluation.metrics import Resampling, estimate, face_weights
 from face_impressions.evaluation.rising import random_scores, rises, rising_null
-from face_impressions.files.tables import numbers, read_table
 from face_impressions.numerics.arrays import Array
 from face_impressions.ratings.perceived import column_name
 from face_impressions.ratings.scale import OMI_SCALE
+from face_impressions.tables.reading import read_table
 
 KINDS = {"artificial": "synthetic", "real": "real"}
 NAME = r"(?P<kind>artificial|real)/(?P<source>[^/]+)_(?P<trait>[^_/]+)_(?P<level>[012])\.\w+$"
@@ -47,10 +47,10 @@ def human_levels(path: Path) -> pd.DataFrame:
     """Read each rater's mean at each level. OMI publishes no means for single images."""
     names = {"stimulus_type": "kind", "anon_id": "source", "condition": "trait"}
     table = read_table(path, [*names, "stimulus_level", "response"])
-    labels = pd.DataFrame({new: table[old].astype(str).str.lower() for old, new in names.items()})
+    labels = pd.DataFrame({new: table.text(old).str.lower() for old, new in names.items()})
     return labels.assign(
-        level=numbers(table, "stimulus_level", (0, 2), path),
-        value=numbers(table, "response", OMI_SCALE, path),
+        level=table.numbers("stimulus_level", (0, 2)),
+        value=table.numbers("response", OMI_SCALE),
     )
 
 

@@ -7,11 +7,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from face_impressions.files.columns import Column, as_number, is_number
-from face_impressions.files.sheets import json_text
 from face_impressions.numerics.arrays import Array
+from face_impressions.photos.spellings import image_in, is_image
 from face_impressions.ratings.export import Export
-from face_impressions.ratings.photo_labels import image_in, is_image
+from face_impressions.tables.columns import Column
+from face_impressions.tables.numbers import as_number, is_number
+from face_impressions.tables.reading import json_text
 
 PROGRAM = "jsPsych"
 PROMPT = "(prompt)"

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
-from face_impressions.files.columns import as_number, is_number
 from face_impressions.numerics.arrays import Array
 from face_impressions.ratings.export import FILE, Export
+from face_impressions.tables.numbers import as_number, is_number
 
 PROGRAM = "Qualtrics"
 # Qualtrics's own fields, in lower case and without spaces or punctuation.

@@ -5,20 +5,25 @@ from collections.abc import Collection
 
 import numpy as np
 
-from face_impressions.files.columns import Column
 from face_impressions.numerics.arrays import Array
 from face_impressions.ratings.export import Export, is_no_answer, rating_in
 from face_impressions.ratings.programs import jspsych, qualtrics
+from face_impressions.tables.columns import Column
 
 PSYCHOPY, GORILLA = "PsychoPy", "Gorilla"
 LOOP = "(loop)"
 # The columns that say what sort of screen or event a row is, in jsPsych and in Gorilla.
 _EVENT_TYPES = ("trial_type", "zone type", "response type", "component name")
+_CONDITIONS = re.compile(
+    r"file|condition|(table_)?source|original|edited|amount|hold|method|colour|share_applied|"
+    r"luminance_(mean|sd)|enlargement|padding|warning|perceived_\w+"
+)
 
 
 def tidy_export(export: Export, stimulus_column: str | None, chosen: Collection[str]) -> None:
     """Bring an export to the form of a plain table. `chosen` are the columns that select rows."""
     jspsych.spread_json(export)
+    export.copied = _copied_conditions(export)
     if qualtrics.recognises(export):
         qualtrics.tidy(export, chosen)
     elif jspsych.recognises(export):
@@ -30,6 +35,19 @@ def tidy_export(export: Export, stimulus_column: str | None, chosen: Collection[
         re.search(r"\.this(rep|trial)?n$", name) for name in export.columns
     ):
         _tidy_psychopy(export)
+
+
+def _copied_conditions(export: Export) -> list[str]:
+    """Return the columns of `prepare`'s conditions file, which an experiment copies into its data.
+
+    They describe the stimulus, so none of them is the trait that was rated, or a rating.
+    """
+    if not {"stimulus", "luminance_mean", "enlargement"} <= export.columns.keys():
+        return []
+    copied = [name for name in export.columns if _CONDITIONS.fullmatch(name)]
+    if "trait" in export and "amount" in export and "edited" not in export:
+        copied.append("trait")  # as in `edits.csv`, it is the trait that was edited
+    return copied
 
 
 def _tidy_psychopy(export: Export) -> None:

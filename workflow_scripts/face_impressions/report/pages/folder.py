@@ -7,9 +7,9 @@ import matplotlib
 import pandas as pd
 from matplotlib.figure import Figure
 
-from face_impressions.files.csv_output import write_csv
 from face_impressions.report.pages.rendering import data_url
 from face_impressions.report.pages.style import STYLE
+from face_impressions.tables.writing import write_csv
 
 
 def write_parts(

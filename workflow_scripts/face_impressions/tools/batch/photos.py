@@ -11,7 +11,8 @@ from PIL import Image
 
 from face_impressions.errors import NoFace, UnusableFile
 from face_impressions.numerics.threads import in_parallel
-from face_impressions.tools.batch.inputs import without_earlier_outputs
+from face_impressions.photos.listing import without_earlier_outputs
+from face_impressions.photos.naming import printable
 from face_impressions.tools.batch.rows import NO_FACE, PROFILE, UNREADABLE, Row
 from face_impressions.vision.crops import IN_PROFILE, NONE_FOUND, Crop, PhotoFaces
 from face_impressions.vision.images import ImageSource, read_image
@@ -66,8 +67,3 @@ def _photos(sources: Iterable[ImageSource]) -> Iterator[tuple[str, Pixels | Unus
             yield name, read_image(source)[0]
         except UnusableFile as error:
             yield name, error
-
-
-def printable(name: object) -> str:
-    """Return a file's name as its row gives it, with escapes where it is not valid Unicode."""
-    return str(name).encode(errors="backslashreplace").decode()

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from face_impressions.numerics.arrays import Array
+from face_impressions.photos.listed_face import BOX
 
 STATUSES = "ok", "unusual", "profile", "no_face", "unreadable"
 OK, UNUSUAL, PROFILE, NO_FACE, UNREADABLE = STATUSES
-BOX = ["box_left", "box_top", "box_right", "box_bottom"]
 LABELS = {"file": "str", "face": "Int64", "status": "str"} | dict.fromkeys(BOX, "Int64")
 LABELS |= {"reason": "str"}
 

@@ -1,5 +1,6 @@
 """Rows to a CSV or Parquet file, a block at a time."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
@@ -9,9 +10,10 @@ from pathlib import Path
 import pandas as pd
 
 from face_impressions.errors import InputError
-from face_impressions.files.csv_output import write_csv
 from face_impressions.files.listing import counting_order
 from face_impressions.files.ownership import Output, written
+from face_impressions.photos.locating import PHOTO_PATH, path_from
+from face_impressions.tables.writing import write_csv
 from face_impressions.tools.batch.rows import Row, as_table
 
 BLOCK_ROWS = 2_000
@@ -29,6 +31,19 @@ def save_table(blocks: Iterable[pd.DataFrame], output: Output | None) -> None:
     """Write a command's table whole, and enter it in its folder's ledger."""
     with written(output) if output else nullcontext() as draft:
         write_blocks(iter(blocks), draft)
+
+
+def with_photo_paths(
+    blocks: Iterable[pd.DataFrame], files: Iterable[str | Path], folder: Path
+) -> Iterator[pd.DataFrame]:
+    """Add the way to each photo from the table's `folder`, unless the `files` are that already."""
+    if os.path.realpath(folder) == os.getcwd() or all(map(os.path.isabs, files)):  # noqa: PTH109
+        yield from blocks
+        return
+    for block in blocks:
+        paths = [path_from(folder, Path(file)) for file in block["file"]]
+        block.insert(len(block.columns) - 1, PHOTO_PATH, paths)
+        yield block
 
 
 def write_blocks(blocks: Iterator[pd.DataFrame], path: Path | None) -> None:

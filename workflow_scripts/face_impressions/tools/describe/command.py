@@ -9,8 +9,8 @@ import pandas as pd
 from face_impressions.errors import InputError
 from face_impressions.files.digests import file_digest
 from face_impressions.files.ownership import require_replaceable
-from face_impressions.files.stimuli import MAX_FACES
-from face_impressions.tools.batch.inputs import list_photos
+from face_impressions.photos.ids import MAX_FACES
+from face_impressions.photos.listing import list_photos
 from face_impressions.tools.batch.rows import Row, summary
 from face_impressions.tools.batch.run import batch
 from face_impressions.tools.batch.table_files import row_blocks, save_table, table_output

@@ -10,6 +10,7 @@ from face_impressions.tools.arguments import (
     Commands,
     add_command,
     add_device,
+    add_faces,
     add_force,
     add_model,
     add_trait_list,
@@ -21,7 +22,7 @@ from face_impressions.tools.edit.limits import LARGEST_AMOUNT, METHODS, SWEEP
 def add_commands(commands: Commands) -> None:
     """Add `edit` to the subcommands."""
     parser = add_command(commands, "edit", _edit, "reshape faces to change one perceived trait")
-    parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTO", help="a file or a folder")
+    add_faces(parser)
     parser.add_argument("--trait", required=True, help="the perceived trait to change")
     amounts = parser.add_mutually_exclusive_group()
     text = f"one or more, from -{LARGEST_AMOUNT} to {LARGEST_AMOUNT} (default: 1)"
@@ -29,7 +30,8 @@ def add_commands(commands: Commands) -> None:
     text = "the same as --amount -2 -1 0 1 2"
     amounts.add_argument("--sweep", dest="amount", action="store_const", const=SWEEP, help=text)
     text = (
-        "a folder, which gets a file for each photo and amount, and edits.csv. For one photo it "
+        "a folder, which gets a file for each photo and amount, edits.csv and a contact sheet. "
+        "For one photo it "
         "may be a .png, .jpg, .tif or .webp file, which shows several amounts side by side "
         "(default for one photo: such a file, in the current folder)"
     )
@@ -65,5 +67,5 @@ def _edit(options: argparse.Namespace) -> None:
         if is_one_picture(photos, out, face):
             result = edit_one(editor, recipe, photos[0], amounts, out, face, options.force)
         else:
-            result = edit_many(editor, recipe, photos, amounts, out, options.force)
+            result = edit_many(editor, recipe, photos, amounts, out, options.images, options.force)
     print(f"{result}\n{NOTICE}")

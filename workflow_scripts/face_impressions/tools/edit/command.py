@@ -6,20 +6,23 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from face_impressions.errors import InputError
-from face_impressions.files.ownership import Output, require_replaceable
+from face_impressions.files.ownership import Output, require_replaceable, written
+from face_impressions.photos.listing import EDIT, SHEET_FILE
+from face_impressions.photos.naming import short_stem
 from face_impressions.ratings.perceived import column_name
-from face_impressions.tools.batch.inputs import EDIT
+from face_impressions.tables.listing import is_table
 from face_impressions.tools.edit.editor import Editor
-from face_impressions.tools.edit.files import OPTIONS, save_edited
+from face_impressions.tools.edit.files import OPTIONS, marked
 from face_impressions.tools.edit.portrait import Portrait
-from face_impressions.tools.edit.recipe import Recipe, signed
+from face_impressions.tools.edit.recipe import Recipe
+from face_impressions.tools.edit.variants import signed
 
 PANEL_PIXELS = 1024
 
 
 def is_one_picture(photos: Sequence[Path], out: Path | None, face: int | None) -> bool:
     """Return whether the output is one picture and not a folder, and refuse what fits neither."""
-    is_one_photo = len(photos) == 1 and not photos[0].is_dir()
+    is_one_photo = len(photos) == 1 and not (photos[0].is_dir() or is_table(photos[0]))
     names_a_file = out is not None and bool(out.suffix) and not out.is_dir()
     if is_one_photo and (out is None or names_a_file):
         return True
@@ -40,7 +43,9 @@ def edit_one(
     force: bool,
 ) -> str:
     """Write one edit, or a strip of several, and return what to tell the user."""
-    output = Output(path or Path(recipe.file_name(photo.stem, amounts)), EDIT, photo)
+    stem = short_stem(photo.stem) + (f"_face{face}" if face and face > 1 else "")
+    name = recipe.file_name(stem, amounts[0] if len(amounts) == 1 else None)
+    output = Output(path or Path(name), EDIT, photo)
     if output.path.suffix.lower() not in OPTIONS:
         raise InputError(
             f"{output.path}: the name must end in {', '.join(OPTIONS)}, or be a folder's"
@@ -54,7 +59,8 @@ def edit_one(
     else:
         panels = [_reduced(each.crop(portrait.canvas.box)) for each in pictures]
         picture = _strip(panels, [f"perceived {recipe.trait} {signed(a)}" for a in amounts])
-    save_edited(picture, output, what := recipe.in_words(amounts))
+    with written(output) as draft:
+        draft.write_bytes(marked(picture, output.path.suffix, what := recipe.in_words(amounts)))
     return f"{output.path}: {what}. With --out FOLDER, you also get the scores reached."
 
 
@@ -64,14 +70,21 @@ def edit_many(
     photos: Sequence[Path],
     amounts: Sequence[float],
     folder: Path,
+    images: Path | None,
     force: bool,
 ) -> str:
     """Write a file for each photo and amount, and return what to tell the user."""
-    from face_impressions.tools.edit.folders import TABLE, FolderEdit, left_out  # needs PyTorch
+    # These need pandas and PyTorch, which one picture does not.
+    from face_impressions.tools.batch.face_list import read_faces
+    from face_impressions.tools.edit.folders import FolderEdit, left_out
+    from face_impressions.tools.edit.records import TABLE
 
-    table = FolderEdit(photos, folder, recipe, amounts, force).run(editor.model, progress=True)
+    faces = read_faces(photos, folder, images)
+    table = FolderEdit(faces, folder, recipe, amounts, force).run(editor.model, progress=True)
     made = table[table["file"].ne("")]
-    lines = [f"{len(made):,} of {len(table):,} edits are in {folder}, listed in {folder / TABLE}."]
+    lines = [
+        f"{len(made):,} of {len(table):,} edits are in {folder}, with {TABLE} and {SHEET_FILE}."
+    ]
     if len(made) < len(table):
         lines.append(f"Not made: {left_out(table)}.")
     if (column := column_name(recipe.trait)) in made:

@@ -1,5 +1,6 @@
 """How each trait's edit changes the proportions and, on request, the colour of the skin."""
 
+import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
@@ -58,6 +59,12 @@ class Directions:
     colour: Array
     nuisance_slopes: Array
     strengths: Mapping[str, Strength] = field(default_factory=dict)
+
+    @property
+    def version(self) -> str:
+        """A code that differs between editors whose edits differ."""
+        arrays = [*self.shape.values(), self.colour, self.space.deformations, self.space.limits]
+        return f"editor-{hashlib.sha256(b''.join(map(np.ndarray.tobytes, arrays))).hexdigest()[:8]}"
 
     @property
     def default_method(self) -> str:

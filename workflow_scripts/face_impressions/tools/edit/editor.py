@@ -115,7 +115,7 @@ class Editor:
 
     def edit_folder(
         self,
-        photos: File | Iterable[File],
+        photos: "File | Iterable[File] | pd.DataFrame",
         out: File,
         trait: str,
         amounts: Sequence[float] = (-2, 0, 2),
@@ -123,40 +123,44 @@ class Editor:
         hold: str | Iterable[str] = (),
         method: str | None = None,
         colour: bool = False,
+        images: File | None = None,
         force: bool = False,
         progress: bool = False,
     ) -> "pd.DataFrame":
-        """Write a file for each photo and amount, and `edits.csv` with the scores reached.
+        """Write a file for each photo and amount, `edits.csv` and a contact sheet.
 
         Parameters
         ----------
         photos
-            Files or folders. The largest face of each photo is edited.
+            Files or folders, of whose photos the largest faces are edited. Or one table that names
+            photos, such as ``sets.csv``, whose conditions are kept.
         out
             The folder to write into.
         trait, amounts, hold, method, colour
             As for `edit`.
+        images
+            The folder of the photos, if the table's names do not lead to them.
         force
-            Whether to replace files that were not written from the same photos.
+            Whether to replace files that were not written from the same photos in the same way.
         progress
             Whether to show a progress bar.
 
         Returns
         -------
         The rows that this call added to `edits.csv`. An edit that could not be made has no `file`,
-        and its `reason` says why.
+        and its `reason` says why. A last column, `photo_path`, leads to each picture from anywhere.
 
         Examples
         --------
         >>> table = Editor.load().edit_folder("photos", "edits", "trustworthy", [-2, 0, 2])
         >>> table.groupby("amount")["perceived_trustworthy"].mean()
         """
+        from face_impressions.tools.batch.face_list import read_faces
         from face_impressions.tools.edit.folders import FolderEdit
 
         require_amounts(amounts)
         recipe = self._recipe(trait, hold, method, colour)
-        inputs = [photos] if isinstance(photos, str | os.PathLike) else photos
-        work = FolderEdit([*map(Path, inputs)], Path(out), recipe, amounts, force)
+        work = FolderEdit(read_faces(photos, Path(out), images), Path(out), recipe, amounts, force)
         return work.run(self.model, progress)
 
     def describe(self) -> "pd.DataFrame":

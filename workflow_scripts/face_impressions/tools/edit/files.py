@@ -1,12 +1,10 @@
 """Saving a picture so that its metadata say that it is edited."""
 
-from pathlib import Path
+import io
 from typing import Any
 from xml.sax.saxutils import escape
 
 from PIL import ExifTags, Image, PngImagePlugin
-
-from face_impressions.files.ownership import Output, written
 
 SOFTWARE = "face-impressions"
 JPEG = {"quality": 97, "subsampling": 0}
@@ -27,14 +25,8 @@ XMP = (
 )
 
 
-def save_edited(image: Image.Image, output: Output, what: str) -> None:
-    """Write one of a command's outputs, whole, and enter it in its folder's ledger."""
-    with written(output) as draft:
-        write_marked(image, draft, what)
-
-
-def write_marked(image: Image.Image, path: Path, what: str) -> None:
-    """Write a picture whose metadata say `what` was edited, and hold nothing of the photo's."""
+def marked(image: Image.Image, suffix: str, what: str) -> bytes:
+    """Return a picture's file, whose metadata say `what` was edited and hold nothing else."""
     note, exif, text = f"Edited by {SOFTWARE}: {what}", Image.Exif(), PngImagePlugin.PngInfo()
     exif[ExifTags.Base.Software] = SOFTWARE
     exif[ExifTags.Base.ImageDescription] = note.encode("ascii", "backslashreplace").decode()
@@ -44,4 +36,6 @@ def write_marked(image: Image.Image, path: Path, what: str) -> None:
         "xmp": XMP.format(escape(note)).encode(),
         "pnginfo": text,
     }
-    image.save(path, **marks, **OPTIONS[path.suffix.lower()])
+    file, suffix = io.BytesIO(), suffix.lower()
+    image.save(file, Image.registered_extensions()[suffix], **marks, **OPTIONS[suffix])
+    return file.getvalue()

@@ -1,62 +1,75 @@
 """Editing many photos into a folder, with a table of the scores reached."""
 
-import os
 import warnings
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 from tqdm import tqdm
 
 from face_impressions.errors import InputError, UnusableFile, some_of
-from face_impressions.files.csv_output import original_text, write_csv
-from face_impressions.files.ownership import Ledger, Output, require_replaceable, written
+from face_impressions.files.output_set import OutputSet, folder_lock, output_set
+from face_impressions.files.ownership import Output, require_replaceable
 from face_impressions.model.fitted import Model
 from face_impressions.numerics.threads import in_parallel
+from face_impressions.photos.listed_face import BOX, FACE, ListedFace
+from face_impressions.photos.listing import EDIT
+from face_impressions.photos.locating import PHOTO_PATH, checksum, path_from
+from face_impressions.photos.naming import distinct_stems, printable
 from face_impressions.ratings.perceived import MODEL_COLUMN, column_name, trait_numbers
-from face_impressions.tools.batch.inputs import EDIT, list_photos
-from face_impressions.tools.batch.photos import printable
-from face_impressions.tools.edit.files import save_edited
+from face_impressions.tools.batch.face_list import CONDITION, SET, FaceList
+from face_impressions.tools.edit.edit_table import EditTable
+from face_impressions.tools.edit.files import marked
 from face_impressions.tools.edit.portrait import Portrait
 from face_impressions.tools.edit.recipe import Recipe
-from face_impressions.vision.crops import main_crop
+from face_impressions.tools.edit.records import (
+    EDITOR,
+    SOURCE,
+    SOURCE_CHECKSUM,
+    SOURCE_PATH,
+    TABLE,
+    edits_of,
+)
+from face_impressions.vision.crops import search_photo
 
-TABLE = "edits.csv"
 MOST_FILES = 100_000
+FIRST_COLUMNS = [SOURCE, "file", "trait", "amount"]
+
+Cells = dict[str, object]
 
 
 class FolderEdit:
     """The files that an edit of many photos will write, checked before any work is done."""
 
     def __init__(
-        self,
-        inputs: Sequence[Path],
-        folder: Path,
-        recipe: Recipe,
-        amounts: Iterable[float],
-        force: bool,
+        self, faces: FaceList, folder: Path, recipe: Recipe, amounts: Iterable[float], force: bool
     ) -> None:
-        self._folder, self._recipe = folder, recipe
+        self._faces, self._folder, self._recipe, self._force = faces, folder, recipe, force
         self._amounts = list(dict.fromkeys(float(amount) + 0.0 for amount in amounts))
-        self._table = Output(folder / TABLE, "edits")
-        if os.path.realpath(folder) in map(os.path.realpath, inputs):
-            raise InputError(f"{folder}: it holds the photos; give the edits another folder")
-        photos = list_photos(inputs, [folder])
-        if photos.left_out:
-            warnings.warn(photos.notice(), stacklevel=3)
-        files = list({os.path.abspath(file): file for file in photos.files}.values())  # noqa: PTH100
-        if len(files) * len(self._amounts) > MOST_FILES:
+        if len(faces.faces) * len(self._amounts) > MOST_FILES:
             raise InputError(f"{folder}: one run writes at most {MOST_FILES:,} edits; split it")
+        if faces.notice:
+            warnings.warn(faces.notice, stacklevel=3)
+        if faces.left_out:
+            named = (f"{name} ({reason})" for name, reason in faces.left_out.items())
+            warnings.warn(f"{len(faces.left_out):,} left out: {some_of(named)}.", stacklevel=3)
+        stems = distinct_stems(face.photo for face in faces.faces)
         self._outputs = {
-            file: [Output(folder / recipe.file_name(stem, [a]), EDIT, file) for a in self._amounts]
-            for file, stem in zip(files, distinct_stems(files), strict=True)
+            face: [
+                Output(
+                    folder / recipe.file_name(stems[face.photo] + face.suffix, a), EDIT, face.photo
+                )
+                for a in self._amounts
+            ]
+            for face in faces.faces
         }
+        self._table = EditTable(folder, force)
         pictures = (output for each in self._outputs.values() for output in each)
-        require_replaceable([self._table, *pictures], files, force)
+        require_replaceable([*self._table.outputs, *pictures], faces.files(), force)
 
     def run(self, model: Model, progress: bool) -> pd.DataFrame:
-        """Write the edits and their table, and return this run's rows of it."""
+        """Write the edits, their table and their sheet, and return this run's rows."""
         trait_numbers(self._recipe.hold, model.traits, "the model that holds traits (--model)")
         if self._recipe.trait not in model.traits:
             warnings.warn(
@@ -64,73 +77,92 @@ class FolderEdit:
                 "the study's bundle as --model.",
                 stacklevel=3,
             )
-        done = in_parallel(lambda photo: self._rows(photo, model), self._outputs)
-        bar = tqdm(done, total=len(self._outputs), unit="photo", delay=2, disable=not progress)
-        columns = ["source", "file", "trait", "amount", *map(column_name, model.traits)]
-        columns += ["share_applied", "reason"]
-        table = pd.DataFrame([row for rows in bar for row in rows], columns=columns)
-        recipe = self._recipe
-        table = table.assign(hold=",".join(recipe.hold), method=recipe.method, colour=recipe.colour)
-        table[MODEL_COLUMN] = model.version
-        if table["file"].eq("").all():
-            raise InputError(f"no photo could be edited. {left_out(table)}")
-        whole = pd.concat([*self._earlier(table), table])
-        with written(self._table) as draft:
-            write_csv(whole, draft)
+        planned, factors = self._planned(model)
+        self._table.require_room_for(planned)
+        with output_set(self._folder) as files:
+            done = in_parallel(partial(self._edited, model, files), self._outputs)
+            bar = tqdm(done, total=len(self._outputs), unit="photo", delay=2, disable=not progress)
+            results = dict(zip(self._outputs, bar, strict=True))
+            measured = [*map(column_name, model.traits), "share_applied", "reason"]
+            rows = pd.DataFrame(
+                [row for face in self._faces.faces for row in results[face]],
+                columns=[*measured, *BOX, SOURCE_CHECKSUM],
+            )
+            planned["file"] = planned["file"].where(rows["reason"] == "", "")
+            parts = planned[FIRST_COLUMNS], rows[measured], planned.drop(columns=FIRST_COLUMNS)
+            table = pd.concat([*parts, rows.drop(columns=measured)], axis=1)
+            if table["file"].eq("").all():
+                raise InputError(f"no photo could be edited. {left_out(table)}")
+            with folder_lock(self._folder):
+                self._table.add(table, factors, self._faces.methods, files)
+                files.commit(self._force)
+        table[PHOTO_PATH] = [name and str(self._folder.absolute() / name) for name in table["file"]]
         return table
 
-    def _rows(self, photo: Path, model: Model) -> list[dict[str, object]]:
-        rows: list[dict[str, object]] = [
-            {"source": printable(photo), "file": "", "trait": self._recipe.trait, "amount": amount}
-            for amount in self._amounts
+    def _planned(self, model: Model) -> tuple[pd.DataFrame, list[str]]:
+        """Return a row for each face and amount, with all that is known beforehand.
+
+        Also return which columns come from the design by which the faces were chosen.
+        """
+        faces, recipe = self._faces, self._recipe
+        sets = [
+            condition or (edit.condition if edit else "")
+            for condition, edit in zip(faces.conditions, edits_of(faces), strict=True)
         ]
+        rows = [
+            {
+                SOURCE: label,
+                "file": printable(output.path.name),
+                "trait": recipe.trait,
+                "amount": amount,
+                "hold": ",".join(recipe.hold),
+                "method": recipe.method,
+                "colour": recipe.colour,
+                MODEL_COLUMN: model.version,
+                EDITOR: recipe.directions.version,
+                CONDITION: "_".join(filter(None, [own, recipe.condition(amount)])),
+                SET: own,
+                FACE: face.face,
+                SOURCE_PATH: printable(path_from(self._folder, face.photo)),
+            }
+            for face, label, own in zip(faces.faces, faces.labels, sets, strict=True)
+            for amount, output in zip(self._amounts, self._outputs[face], strict=True)
+        ]
+        table = pd.DataFrame(rows)
+        factors = [name for name in faces.factors if name not in table]
+        for name in factors:
+            assert faces.table
+            table[name] = faces.table.text(name).repeat(len(self._amounts)).to_numpy()
+        return table, [SET, *factors] if any(sets) else factors
+
+    def _edited(self, model: Model, files: OutputSet, face: ListedFace) -> list[Cells]:
+        """Edit one face by every amount, and return what became of each edit."""
         try:
-            portrait = Portrait.open(photo, self._recipe.directions.space)
+            portrait = Portrait.open(face.photo, self._recipe.directions.space, face.face, face.box)
         except UnusableFile as error:
-            return [row | {"reason": error.reason} for row in rows]
-        recipe = self._recipe.fitted_to(portrait, lambda: model)
-        for row, amount, output in zip(rows, self._amounts, self._outputs[photo], strict=True):
+            return [{"reason": error.reason}] * len(self._amounts)
+        found = dict(zip(BOX, portrait.crop.box, strict=True), source_checksum=checksum(face.photo))
+        recipe, rows = self._recipe.fitted_to(portrait, lambda: model), []
+        for amount, output in zip(self._amounts, self._outputs[face], strict=True):
             try:
                 picture = recipe.applied(portrait, amount)
-                crop = main_crop(picture, model.ample_pixels, aligned=False)
+                crop = search_photo(picture, model.ample_pixels // 3).meant(
+                    picture, box=portrait.crop.box
+                )
             except UnusableFile as error:
-                row["reason"] = error.reason
+                rows.append({**found, "reason": error.reason})
                 continue
-            save_edited(picture, output, recipe.in_words([amount]))
+            files.add(output, marked(picture, output.path.suffix, recipe.in_words([amount])))
             scores = model.ratings(model.features(crop.image))[0]
-            row |= dict(zip(map(column_name, model.traits), scores, strict=True))
-            row |= {"file": printable(output.path.name), "reason": ""}
-            row["share_applied"] = portrait.share_in_range(amount * recipe.step)
+            row = dict(zip(map(column_name, model.traits), scores, strict=True))
+            share = portrait.share_in_range(amount * recipe.step)
+            rows.append({**found, **row, "share_applied": share, "reason": ""})
         return rows
-
-    def _earlier(self, new: pd.DataFrame) -> list[pd.DataFrame]:
-        """Return the rows of earlier runs whose files are still there, if there are any."""
-        if Ledger(self._folder).origin(self._table.path) != self._table.origin():
-            return []
-        rows = pd.read_csv(self._table.path, dtype=str, keep_default_na=False).map(original_text)
-        numbers = rows.filter(regex="^(amount|share_applied|perceived_.*)$").apply(pd.to_numeric)
-        rows = rows.assign(**numbers)
-        is_there = rows["file"].map(lambda name: (self._folder / name).is_file())
-        rows = rows[is_there & ~rows["file"].isin(new["file"])]
-        return [rows] if len(rows) else []
-
-
-def distinct_stems(files: Sequence[Path]) -> list[str]:
-    """Name each photo by its stem, or by as much of its path as sets it apart from the others."""
-    paths = [Path(os.path.abspath(file)) for file in files]  # noqa: PTH100
-    start = len(Path(os.path.commonpath([path.parent for path in paths])).parts)
-    longer = ["_".join([*path.parent.parts[start:], path.stem]) for path in paths]
-    fullest = [f"{name}_{path.suffix[1:]}" for name, path in zip(longer, paths, strict=True)]
-    stems = [path.stem for path in paths]
-    for others in (longer, fullest):
-        counts = Counter(map(str.casefold, stems))
-        stems = [b if counts[a.casefold()] > 1 else a for a, b in zip(stems, others, strict=True)]
-    return stems
 
 
 def left_out(table: pd.DataFrame) -> str:
     """Name the photos in a table of edits that lack a file, with the reasons."""
-    missing = table[table["file"].eq("")].groupby(["source", "reason"], sort=False)["amount"]
+    missing = table[table["file"].eq("")].groupby([SOURCE, "reason"], sort=False)["amount"]
     return some_of(
         f"{source} at {' and '.join(f'{each:g}' for each in amounts)} ({reason})"
         for (source, reason), amounts in missing

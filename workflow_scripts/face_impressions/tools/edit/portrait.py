@@ -1,13 +1,14 @@
 """One face in a photo, whose proportions can be changed within the range of real faces."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
 import numpy as np
 from PIL import Image
 
-from face_impressions.errors import InputError, UnusableFile, some_of
+from face_impressions.errors import UnusableFile, some_of
 from face_impressions.numerics.arrays import Array
 from face_impressions.tools.edit.canvas import Canvas
 from face_impressions.tools.edit.proportions import EYE_OPENING, PROPORTIONS, FaceSpace, mesh_of
@@ -50,15 +51,16 @@ class Portrait:
         self._factors[EYE_OPENING] = np.clip(self._own[EYE_OPENING] / usual, 0, 1) ** 2
 
     @classmethod
-    def open(cls, image: ImageSource, space: FaceSpace, face: int | None = None) -> Self:
-        """Read a photo and take its largest face, or the one numbered `face` from the left."""
+    def open(
+        cls,
+        image: ImageSource,
+        space: FaceSpace,
+        face: int | None = None,
+        box: Sequence[float] | None = None,
+    ) -> Self:
+        """Read a photo and take its largest face, or the one with this number or in this box."""
         name = image if isinstance(image, str | os.PathLike) else "image"
-        found = search_photo(image)
-        crop = found.main(image)
-        if face is not None:
-            if not 1 <= face <= len(found.crops):
-                raise InputError(f"{name}: there is no face {face}; it has {len(found.crops)}")
-            crop = found.crops[face - 1]
+        crop = search_photo(image).meant(image, face, box)
         if TURNED_FAR in crop.doubts:
             raise UnusableFile(name, f"{TURNED_FAR}; use a photo taken from nearer the front")
         return cls(read_image(image)[0], crop, space, name)

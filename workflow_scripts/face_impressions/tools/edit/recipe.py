@@ -9,11 +9,12 @@ from PIL import Image
 
 from face_impressions.errors import InputError, some_of
 from face_impressions.numerics.arrays import Array
-from face_impressions.ratings.perceived import column_name, one_and_others, trait_numbers
+from face_impressions.ratings.perceived import one_and_others, trait_numbers
 from face_impressions.tools.edit.directions import Directions, cost_matrix, kin_of
 from face_impressions.tools.edit.limits import LARGEST_AMOUNT, MOST_AMOUNTS
 from face_impressions.tools.edit.portrait import Portrait
 from face_impressions.tools.edit.strength import CLEAR, REFUSED
+from face_impressions.tools.edit.variants import Variant
 
 if TYPE_CHECKING:
     from face_impressions.model.fitted import Model
@@ -32,14 +33,10 @@ def require_amounts(amounts: Sequence[float]) -> None:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Recipe(Variant):
     """One trait's edit, for any amount. `step` is the change in the proportions for 1."""
 
     directions: Directions
-    trait: str
-    hold: tuple[str, ...]
-    method: str
-    colour: bool
     step: Array
 
     @classmethod
@@ -68,7 +65,7 @@ class Recipe:
                 f"a change of shape does not convey perceived {trait}: {strengths[trait]}. "
                 f"{others}For this trait, choose among unedited faces with `impressions match`."
             )
-        return cls(directions, trait, tuple(held), method, colour, step)
+        return cls(trait, tuple(held), method, colour, directions, step)
 
     def caution(self) -> str:
         """Return what the user should know about this edit's strength, if anything."""
@@ -98,19 +95,3 @@ class Recipe:
         """Return the portrait's photo, edited. Raises `OutOfRange` if the amount is too large."""
         gains = self.directions.colour[self.directions.traits.index(self.trait)]
         return portrait.edited(amount * self.step, amount * gains if self.colour else None)
-
-    def file_name(self, stem: str, amounts: Sequence[float]) -> str:
-        """Return the name of one edit's file, or of a strip of several."""
-        ending = "sweep" if len(amounts) > 1 else signed(amounts[0])
-        return f"{stem}_{column_name(self.trait)}_{ending}.png"
-
-    def in_words(self, amounts: Sequence[float]) -> str:
-        """Describe the edit, for a file's metadata."""
-        text = f"perceived {self.trait} {', '.join(map(signed, amounts))}"
-        text += f", holding {', '.join(self.hold)}" if self.hold else ""
-        return text + ", with colour" * self.colour
-
-
-def signed(amount: float) -> str:
-    """Write an amount with its sign. Adding 0 turns -0 into +0."""
-    return f"{amount + 0.0:+g}"

@@ -11,14 +11,15 @@ import pandas as pd
 from face_impressions.config.own_data import STUDY_FILE, OwnData
 from face_impressions.datasets.own_cells import StudyPhotos, own_cells, require_enough
 from face_impressions.datasets.photo_groups import appearance, by_file_name, with_equal_keys
-from face_impressions.files.csv_output import write_csv
 from face_impressions.files.ownership import Output, require_replaceable, written
-from face_impressions.files.stimuli import images_under
-from face_impressions.files.table_listing import own_files
 from face_impressions.numerics.neighbours import group_numbers
+from face_impressions.photos.ids import images_under
+from face_impressions.photos.labels import PhotoIndex
 from face_impressions.ratings.reader import ratings_of, validated
 from face_impressions.ratings.result import Ratings
 from face_impressions.report.pages.rendering import write_page
+from face_impressions.tables.listing import own_files
+from face_impressions.tables.writing import write_csv
 from face_impressions.tools.init.photo_check import (
     identity_networks,
     look_at_photos,
@@ -37,7 +38,7 @@ def init_study(folder: Path, study: OwnData, face_models: Path | None, force: bo
     inputs = own_files(study.tables(), study)
     require_replaceable([config], inputs, force)
     files = images_under(Path(study.images), skipped=[folder / "results"])
-    ratings = ratings_of(study.tables(), list(files), study)
+    ratings = ratings_of(study.tables(), PhotoIndex(files, Path(study.images)), study)
     require_enough(ratings, study, {})
     is_open = not (any(ratings.people) or study.different_people)
     if networks := identity_networks(face_models) if is_open else None:

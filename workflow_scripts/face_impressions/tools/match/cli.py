@@ -4,7 +4,13 @@ import argparse
 from pathlib import Path
 
 from face_impressions.ratings.perceived import NOTICE, listed
-from face_impressions.tools.arguments import Commands, add_command, add_force, finite_number
+from face_impressions.tools.arguments import (
+    Commands,
+    add_command,
+    add_force,
+    add_images,
+    finite_number,
+)
 from face_impressions.tools.ratings.options import add_reading_options, explained, reading_of
 
 
@@ -47,8 +53,9 @@ def add_commands(commands: Commands) -> None:
     ):
         text += " (default: %(default)s)"
         parser.add_argument(flag, type=finite_number, default=default, metavar="SD", help=text)
-    text = "where the photos are, if the table's names do not lead to them"
-    parser.add_argument("--images", type=Path, metavar="FOLDER", help=text)
+    text = "every photo shows a different person, whatever the names of the files suggest"
+    parser.add_argument("--different-people", action="store_true", help=text)
+    add_images(parser)
     text = "for the sets, the balance table and the contact sheet (default: matched)"
     parser.add_argument("--out", type=Path, default="matched", metavar="FOLDER", help=text)
     add_force(parser)
@@ -56,7 +63,8 @@ def add_commands(commands: Commands) -> None:
 
 
 def _match(options: argparse.Namespace) -> None:
-    from face_impressions.tools.match.design import design_of, safe_outputs
+    from face_impressions.tools.match.design import design_of
+    from face_impressions.tools.match.outputs import safe_outputs
     from face_impressions.tools.match.roles import Request
 
     request = Request(
@@ -73,6 +81,12 @@ def _match(options: argparse.Namespace) -> None:
     safe_outputs(options.out, [table, *own], options.force)
     with explained(options):
         design = design_of(
-            table, own, options.with_key, reading_of(options), request, options.images
+            table,
+            own,
+            options.with_key,
+            reading_of(options),
+            request,
+            options.images,
+            options.different_people,
         )
     print(design.summary(), design.save(options.out, options.force), NOTICE, sep="\n")

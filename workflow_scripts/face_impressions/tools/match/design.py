@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -10,23 +9,19 @@ import pandas as pd
 
 from face_impressions.config.own_data import Reading
 from face_impressions.errors import some_of
-from face_impressions.files.csv_output import write_csv
-from face_impressions.files.ownership import Output, require_replaceable, written
-from face_impressions.files.table_listing import own_files
 from face_impressions.numerics.arrays import Array
+from face_impressions.photos.listed_face import BOX
+from face_impressions.photos.locating import PHOTO_PATH
 from face_impressions.ratings.perceived import MODEL_COLUMN, listed
 from face_impressions.ratings.reader import validated
-from face_impressions.tools.batch.face_tables import (
-    PHOTO_PATH,
-    TableSource,
-    find_photos,
-    table_file,
-)
-from face_impressions.tools.batch.inputs import SHEET
-from face_impressions.tools.batch.rows import BOX
+from face_impressions.tables.listing import own_files
+from face_impressions.tables.reading import TableSource
+from face_impressions.tools.batch.design_notes import DesignNotes, rows_digest
 from face_impressions.tools.match.balance import balance_table, overlapping_contrasts
 from face_impressions.tools.match.choice import choose_faces
+from face_impressions.tools.match.outputs import safe_outputs, write_design
 from face_impressions.tools.match.plan import HELD_TOLERANCE, LEVEL_NAMES, Plan
+from face_impressions.tools.match.reading import read_pool
 from face_impressions.tools.match.roles import (
     DEMOGRAPHICS,
     FREE,
@@ -35,13 +30,10 @@ from face_impressions.tools.match.roles import (
     assign_roles,
     demographic_of,
 )
-from face_impressions.tools.match.sheet import contact_sheet
-from face_impressions.tools.match.tables import read_pool
 
 File = str | os.PathLike[str]
 Names = str | Iterable[str]
 
-FILES = {"sets.csv": "sets", "balance.csv": "balance", "sheet.png": SHEET}
 # So many gaps are printed, if they reach this many SDs.
 GAPS_SHOWN, SMALL_GAP = 5, 0.1
 # The sets' means are printed if their names fit in this many characters.
@@ -65,17 +57,19 @@ class Design:
     >>> design.save("matched")
     """
 
-    def __init__(
-        self, plan: Plan, chosen: Array, inputs: Sequence[Path], images: Path | None
-    ) -> None:
+    def __init__(self, plan: Plan, chosen: Array, inputs: Sequence[Path]) -> None:
         self._plan, self._chosen, self._inputs = plan, chosen, inputs
         self.sets, self.balance = _sets_table(plan, chosen), balance_table(plan, chosen)
         self._name = str(plan.pool.labels.columns[0])
-        self._photos = find_photos(list(self.sets[self._name]), plan.pool.source, images)
         if MODEL_COLUMN in plan.pool.labels.columns[1:]:
             self.balance[MODEL_COLUMN] = self.sets[MODEL_COLUMN].iloc[0]
-        if images:
-            self.sets[PHOTO_PATH] = [str(photo or "") for photo in self._photos]
+        self.factors, self.methods = (), ""
+        labels = self.sets[self._name].tolist()
+        if any(photos := plan.pool.locate(labels)):
+            self.sets[PHOTO_PATH] = [str(photo.absolute()) if photo else "" for photo in photos]
+        rows = rows_digest(labels, self.sets["set"])
+        self._notes = DesignNotes([*self.factors], [self.methods], rows)
+        self._notes.attach(self.sets)
 
     def summary(self) -> str:
         """Return the balance of the controlled traits, and the largest gaps that remain."""
@@ -145,16 +139,7 @@ class Design:
             "Perceived traits are impressions, not facts about these people."
             + "".join(f" Model: {version}." for version in models),
         ]
-        sheet, blank = contact_sheet(self.sets, self._name, self._photos, title)
-        with ExitStack() as stack:
-            sets_file, balance_file, picture = (
-                stack.enter_context(written(each)) for each in outputs
-            )
-            write_csv(self.sets, sets_file)
-            write_csv(balance, balance_file)
-            sheet.save(picture, compress_level=2)
-        missing = f"The sheet lacks the photos {some_of(blank, 3)}; --images says where they are.\n"
-        return f"{missing * bool(blank)}Wrote {', '.join(FILES)} in {folder}."
+        return write_design(outputs, self.sets, balance, self._name, self._notes, title, force)
 
 
 def match_faces(
@@ -171,6 +156,7 @@ def match_faces(
     tolerance: float = Request.tolerance,
     least_contrast: float = Request.least_contrast,
     images: File | None = None,
+    different_people: bool = False,
     **reading: object,
 ) -> Design:
     """Choose sets of faces that differ on some traits, and are alike on others.
@@ -204,6 +190,8 @@ def match_faces(
         The smallest step from one level to the next that is worth having, in SDs.
     images : path, optional
         The folder of the photos, if the table's names do not lead to them.
+    different_people : bool
+        Every photo shows another person, whatever the names of the files suggest.
     **reading
         The options of `read_ratings`, such as ``where="sex=female"``.
 
@@ -235,32 +223,27 @@ def match_faces(
     others = (
         [with_tables] if isinstance(with_tables, str | os.PathLike | pd.DataFrame) else with_tables
     )
-    with ExitStack() as stack:
-        path, *own = (stack.enter_context(table_file(each)) for each in (table, *others))
-        folder = Path(images) if images else None
-        return design_of(path, own, with_key, validated(Reading, reading), request, folder)
+    folder = Path(images) if images else None
+    return design_of(
+        table, others, with_key, validated(Reading, reading), request, folder, different_people
+    )
 
 
 def design_of(
-    table: Path,
-    own_tables: Sequence[Path],
+    table: TableSource,
+    own_tables: Sequence[TableSource],
     key: str | None,
     reading: Reading,
     request: Request,
     images: Path | None,
+    different_people: bool,
 ) -> Design:
     """Read the tables and choose the faces. `key` is the column that joins `own_tables`."""
     named = [*request.contrast, *request.match, *request.by]
-    pool = read_pool(table, own_tables, key, reading, named, images)
+    pool = read_pool(table, own_tables, key, reading, named, images, different_people)
     plan = Plan(pool, assign_roles(pool, request), request)
-    return Design(*choose_faces(plan), [*own_files([table], reading), *own_tables], images)
-
-
-def safe_outputs(folder: Path, inputs: Sequence[Path], force: bool) -> list[Output]:
-    """Return a design's files, once it is known that writing them loses nothing."""
-    outputs = [Output(folder / name, kind) for name, kind in FILES.items()]
-    require_replaceable(outputs, inputs, force)
-    return outputs
+    files = [Path(each) for each in (table, *own_tables) if not isinstance(each, pd.DataFrame)]
+    return Design(*choose_faces(plan), own_files(files, reading) if files else [])
 
 
 def _sets_table(plan: Plan, chosen: Array) -> pd.DataFrame:
@@ -273,7 +256,11 @@ def _sets_table(plan: Plan, chosen: Array) -> pd.DataFrame:
             names = np.array(LEVEL_NAMES[plan.request.levels])
             factors[f"{pool.perceived.get(column, column)}_level"] = names[levels[chosen[order]]]
     kept = [c for c, role in plan.roles.items() if role != FREE or c not in pool.perceived]
-    faces = pool.labels.join(pool.columns[kept]).iloc[order].reset_index(drop=True)
+    faces = (
+        pool.labels.join(pool.columns.assign(**pool.as_typed)[kept])
+        .iloc[order]
+        .reset_index(drop=True)
+    )
     for column in faces.columns[1:].intersection(["face", *BOX]):
         faces[column] = faces[column].convert_dtypes()
     if MODEL_COLUMN in faces.columns[1:]:

@@ -1,14 +1,14 @@
 """The faces to choose from, with their perceived traits and a lab's own columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from face_impressions.errors import InputError, some_of
 from face_impressions.numerics.arrays import Array
+from face_impressions.photos.locating import Photos
 from face_impressions.ratings.perceived import trait_numbers
 
 # A text column with more values than this holds names or notes.
@@ -40,14 +40,17 @@ class Pool:
     """The frames have a row for each face, and `people` is equal for photos of one person.
 
     `labels` start with the column that names the photos. `columns` hold the perceived traits, whose
-    names are in `perceived`, and the lab's own numbers and categories. `notes` are for the user.
+    names are in `perceived`, and the lab's own numbers and categories, which `as_typed` has as
+    the lab wrote them. `locate` finds the photos of some labels. `notes` are for the user.
     """
 
-    source: Path
+    source: str
     labels: pd.DataFrame
     columns: pd.DataFrame
     perceived: Mapping[str, str]
     people: Array
+    as_typed: pd.DataFrame
+    locate: Callable[[Sequence[str]], Photos]
     notes: Sequence[str] = field(default=())
 
     @property
@@ -60,9 +63,12 @@ class Pool:
         if not unwanted.any():
             return self
         note = f"{unwanted.sum():,} left out {reason}: {some_of(self.labels.iloc[unwanted, 0], 3)}."
-        labels, columns = (t[~unwanted].reset_index(drop=True) for t in (self.labels, self.columns))
+        frames = self.labels, self.columns, self.as_typed
+        labels, columns, as_typed = (each[~unwanted].reset_index(drop=True) for each in frames)
         people, notes = self.people[~unwanted], [*self.notes, note]
-        return replace(self, labels=labels, columns=columns, people=people, notes=notes)
+        return replace(
+            self, labels=labels, columns=columns, people=people, as_typed=as_typed, notes=notes
+        )
 
     def find(self, name: str) -> list[str]:
         """Return the columns that a user means. A lab's own column goes before a perceived one."""
@@ -106,4 +112,4 @@ class Pool:
 
 def as_text(value: object) -> str:
     """Return a category's name, without the decimals of a code."""
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{value:.15g}" if isinstance(value, float) else str(value)

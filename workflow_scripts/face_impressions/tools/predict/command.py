@@ -6,10 +6,15 @@ from functools import partial
 from pathlib import Path
 
 from face_impressions.files.ownership import require_replaceable
-from face_impressions.tools.batch.inputs import CROP, FIGURE, list_photos
+from face_impressions.photos.listing import CROP, FIGURE, list_photos
 from face_impressions.tools.batch.rows import summary
 from face_impressions.tools.batch.run import batch
-from face_impressions.tools.batch.table_files import row_blocks, save_table, table_output
+from face_impressions.tools.batch.table_files import (
+    row_blocks,
+    save_table,
+    table_output,
+    with_photo_paths,
+)
 from face_impressions.tools.predict.gallery import gallery_output, require_room, write_gallery
 from face_impressions.tools.predict.pictures import PictureFolder, save_crops, save_figures
 from face_impressions.tools.predict.predictor import Predictor, Scoring
@@ -59,6 +64,8 @@ def predict_files(
     settings = [predictor.manifest, asdict(scoring)]
     with batch(photos.files, score, to.table, settings, to.force) as rows:
         blocks, shortfall = layout.finish(lambda: row_blocks(rows(), columns))
+        if to.table:
+            blocks = with_photo_paths(blocks, photos.files, to.table.parent)
         save_table(blocks, table)
         if crops:
             save_crops(rows(), crops)

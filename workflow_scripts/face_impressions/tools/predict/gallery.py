@@ -1,7 +1,9 @@
 """One offline page on which to sort, filter and choose the scored faces."""
 
 import io
+import os
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,8 @@ from PIL import Image
 from face_impressions.errors import InputError
 from face_impressions.files.ownership import Output, written
 from face_impressions.model.fitted import Model
+from face_impressions.photos.locating import checksum
+from face_impressions.photos.naming import shareable_names
 from face_impressions.ratings.perceived import column_name
 from face_impressions.report.pages.rendering import data_url, write_page
 from face_impressions.tools.batch.rows import Row, summary
@@ -64,22 +68,25 @@ def write_gallery(
         }
         for name, index in zip(names, layout.shown, strict=True)
     ]
+    files = list(dict.fromkeys(row.file for row in rows()))
+    shown = dict(zip(files, shareable_names(files), strict=True))
     context = {
         "settings": {"traits": traits, "core": core, "model": layout.version},
-        "faces": (_face(row, layout) for row in rows() if row.face),
-        "unscored": [row for row in rows() if not row.face],
+        "faces": (_face(row, shown[row.file], layout) for row in rows() if row.face),
+        "unscored": [replace(row, file=shown[row.file]) for row in rows() if not row.face],
         "summary": summary(row.status for row in rows()),
     }
     with written(page) as draft:
         write_page(Path(__file__).with_name("gallery.html.j2"), context, draft)
 
 
-def _face(row: Row, layout: ScoreTable) -> dict[str, object]:
+def _face(row: Row, name: str, layout: ScoreTable) -> dict[str, object]:
     with Image.open(io.BytesIO(row.crop)) as image:
         jpeg = row.crop if image.format == "JPEG" else thumbnail(image)
     scores, *ends = np.round(layout.profile(row), 4).T.tolist()
     return {
-        "file": row.file,
+        "file": name,
+        "checksum": checksum(Path(row.file)) if os.path.isfile(row.file) else "",  # noqa: PTH113
         "face": row.face,
         "box": row.box,
         "doubt": row.reason,

@@ -1,19 +1,15 @@
 """A picture for each face: the crop that was scored, or a figure of its scores."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from face_impressions.files.ownership import Output, written
 from face_impressions.model.fitted import Model
-from face_impressions.tools.batch.inputs import FIGURE
-from face_impressions.tools.batch.photos import printable
+from face_impressions.photos.listing import FIGURE
+from face_impressions.photos.naming import printable, repeat_numbers, short_stem
 from face_impressions.tools.batch.rows import Row
 from face_impressions.tools.predict.score_table import ScoreTable
-
-# With the rest of a picture's name, this is within the 255 bytes that file systems allow.
-LONGEST_STEM_BYTES = 180
 
 
 class PictureFolder:
@@ -21,13 +17,13 @@ class PictureFolder:
 
     def __init__(self, folder: Path, kind: str, photos: Sequence[Path]) -> None:
         self._folder, self._kind = folder, kind
-        self._photos: dict[str, tuple[Path, str, str]] = {}
-        seen: Counter[str] = Counter()
-        for photo in dict.fromkeys(photos):
-            stem = printable(photo.stem).encode()[:LONGEST_STEM_BYTES].decode(errors="ignore")
-            seen[stem.casefold()] += 1  # macOS and Windows do not tell names apart by case
-            count = seen[stem.casefold()]
-            self._photos[printable(photo)] = photo, stem, f"~{count}" if count > 1 else ""
+        stems = {photo: short_stem(photo.stem) for photo in photos}
+        self._photos = {
+            printable(photo): (photo, stem, f"~{use}" if use > 1 else "")
+            for (photo, stem), use in zip(
+                stems.items(), repeat_numbers(stems.values()), strict=True
+            )
+        }
 
     def at_risk(self) -> list[Output]:
         """Return each photo's first picture, and any file with the name of a further one."""

@@ -3,16 +3,22 @@
 import argparse
 from pathlib import Path
 
-from face_impressions.tools.arguments import Commands, add_command, add_force, finite_number
+from face_impressions.ratings.perceived import listed
+from face_impressions.tools.arguments import (
+    Commands,
+    add_command,
+    add_faces,
+    add_force,
+    finite_number,
+)
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(
         commands, "prepare", _prepare, "align and crop faces as stimuli, with a conditions file"
     )
-    text = "a photo or a folder, or one table that names photos, such as sets.csv"
-    parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTO", help=text)
-    text = "for the stimuli, stimuli.csv and methods.txt (default: stimuli)"
+    add_faces(parser)
+    text = "for the stimuli, stimuli.csv, methods.txt and a contact sheet (default: stimuli)"
     parser.add_argument("--out", type=Path, default="stimuli", metavar="FOLDER", help=text)
     parser.add_argument(
         "--size",
@@ -36,14 +42,18 @@ def add_commands(commands: Commands) -> None:
     ):
         parser.add_argument(flag, nargs=2, type=finite_number, metavar=names, help=text)
     parser.add_argument("--format", choices=("png", "jpg"), default="png", help="default: png")
-    text = "where the photos are, if the table's names do not lead to them"
-    parser.add_argument("--images", type=Path, metavar="FOLDER", help=text)
+    text = "copy these columns of the table into stimuli.csv, which participants can read"
+    parser.add_argument(
+        "--keep", type=listed, action="extend", default=[], metavar="COLUMNS", help=text
+    )
+    text = "name the files by codes, so that they show neither the person nor the condition"
+    parser.add_argument("--hide-names", action="store_true", help=text)
     add_force(parser)
 
 
 def _prepare(options: argparse.Namespace) -> None:
     from face_impressions.tools.prepare.stimuli import prepare_stimuli
 
-    names = "size grey oval background equalise luminance eyes format images force"
+    names = "size grey oval background equalise luminance eyes format images keep hide_names force"
     settings = {name: getattr(options, name) for name in names.split()}
     print(prepare_stimuli(options.photos, options.out, **settings).summary)

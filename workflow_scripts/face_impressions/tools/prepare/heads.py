@@ -13,11 +13,10 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy.spatial import ConvexHull
 
-from face_impressions.errors import NoFace
 from face_impressions.numerics.arrays import Array
+from face_impressions.photos.listed_face import ListedFace
 from face_impressions.tools.prepare.luminance import mean_and_sd
 from face_impressions.tools.prepare.matte import PIXELS, person_mask
-from face_impressions.tools.prepare.sources import Source
 from face_impressions.tools.prepare.style import Style
 from face_impressions.vision.crops import SEARCH_PIXELS, FoundCrop, search_photo
 from face_impressions.vision.face_networks import LEFT_EYE, RIGHT_EYE
@@ -96,7 +95,7 @@ def beyond_photo(photo: Pyramid, points: Array) -> Array:
     )
 
 
-def find_head(source: Source, oval: bool) -> Head:
+def find_head(source: ListedFace, oval: bool) -> Head:
     """Find the face that `source` means, and measure its hair and its luminance."""
     crop, doubts = _meant_face(source)
     points = crop.frame.points(crop.points)
@@ -148,23 +147,10 @@ def common_framing(heads: Sequence[Head], style: Style) -> Framing:
     return Framing(style.size, distance, math.ceil(row))
 
 
-def _meant_face(source: Source) -> tuple[FoundCrop, list[str]]:
+def _meant_face(source: ListedFace) -> tuple[FoundCrop, list[str]]:
     """Take the face in the table's box, or else the one with its number, or else the largest."""
     found = search_photo(source.photo, size=64)
-    crop, choice = found.main(source.photo), []
-    if source.box:
-        (left, top, right, bottom), boxes = source.box, np.array([c.box for c in found.crops])
-        x, y = (boxes[:, :2] + boxes[:, 2:]).T / 2
-        within = (left <= x) & (x <= right) & (top <= y) & (y <= bottom)
-        if within.any():
-            misses = np.where(within, abs(boxes - source.box).sum(axis=1), np.inf)
-            crop = found.crops[int(misses.argmin())]
-        elif len(boxes) > 1:
-            raise NoFace(source.photo, "none of its faces lies in the box that the table gives")
-    elif source.face:
-        if source.face > len(found.crops):
-            raise NoFace(source.photo, f"it has no face number {source.face}")
-        crop = found.crops[source.face - 1]
-    elif len(found.crops) > 1:
-        choice = ["the largest of several faces was taken"]
-    return crop, [*crop.doubts, *choice]
+    crop = found.meant(source.photo, source.face, source.box)
+    if len(found.crops) > 1 and not (source.face or source.box):
+        return crop, [*crop.doubts, "the largest of several faces was taken"]
+    return crop, crop.doubts

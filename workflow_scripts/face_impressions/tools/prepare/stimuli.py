@@ -1,41 +1,46 @@
 """Preparing a set of stimuli, from the photos to the files that an experiment loads."""
 
+import io
 import os
-from collections.abc import Iterable
-from contextlib import ExitStack, nullcontext
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from face_impressions.errors import InputError, some_of
-from face_impressions.files.csv_output import write_csv
-from face_impressions.files.ownership import Ledger, Output, require_replaceable, written
+from face_impressions.errors import InputError
+from face_impressions.files.output_set import OutputSet, folder_lock, output_set
+from face_impressions.files.ownership import Output, require_replaceable
 from face_impressions.numerics.threads import in_parallel
-from face_impressions.tools.batch.face_tables import table_file
-from face_impressions.tools.batch.inputs import STIMULUS
-from face_impressions.tools.batch.photos import printable
-from face_impressions.tools.prepare.heads import Framing, common_framing, find_head
-from face_impressions.tools.prepare.methods import methods_paragraph
-from face_impressions.tools.prepare.rendering import render_versions
-from face_impressions.tools.prepare.sources import (
-    CONDITION,
-    Source,
-    Sources,
-    read_sources,
-    stimulus_names,
-    variable_name,
+from face_impressions.photos.listed_face import ListedFace
+from face_impressions.photos.listing import STIMULUS
+from face_impressions.ratings.perceived import listed
+from face_impressions.tools.batch.face_list import CONDITION, FaceList, Faces, File, read_faces
+from face_impressions.tools.edit.records import edits_of
+from face_impressions.tools.prepare.conditions import FILE, MEASURES, WARNING, conditions_of
+from face_impressions.tools.prepare.documents import (
+    add_documents,
+    summary_lines,
+    whole_table,
+    with_reasons,
 )
+from face_impressions.tools.prepare.file_names import code_of, stimulus_stems
+from face_impressions.tools.prepare.heads import Head, common_framing, find_head
+from face_impressions.tools.prepare.rendering import render_versions
+from face_impressions.tools.prepare.stimulus_set import Earlier, Record, StimulusFolder
 from face_impressions.tools.prepare.style import Style
 from face_impressions.vision.photo_loop import for_each_photo
 
-File = str | os.PathLike[str]
-
-TABLE, METHODS = "stimuli.csv", "methods.txt"
-ENCODING = {"png": {"compress_level": 2}, "jpg": {"quality": 95, "subsampling": 0}}
-MEASURES = ["luminance_mean", "luminance_sd", "enlargement", "padding"]
+MAX_STIMULI = 20_000
+ENCODING: dict[str, dict[str, Any]] = {
+    "png": {"format": "PNG", "compress_level": 2},
+    "jpg": {"format": "JPEG", "quality": 95, "subsampling": 0},
+}
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ class Stimuli:
     table : pandas.DataFrame
         The content of ``stimuli.csv``.
     methods : str
-        The paragraph in ``methods.txt``.
+        The text of ``methods.txt``.
     left_out : dict
         The reason for each photo that gave no stimulus.
     summary : str
@@ -61,7 +66,7 @@ class Stimuli:
 
 
 def prepare_stimuli(
-    photos: File | Iterable[File] | pd.DataFrame,
+    photos: Faces,
     out: File,
     *,
     size: tuple[int, int] = Style.size,
@@ -73,16 +78,18 @@ def prepare_stimuli(
     eyes: tuple[float, float] | None = None,
     format: str = Style.format,
     images: File | None = None,
+    keep: str | Iterable[str] = (),
+    hide_names: bool = False,
     force: bool = False,
 ) -> Stimuli:
-    """Align faces on the eyes, and write them with a conditions file and a methods paragraph.
+    """Align faces on the eyes, and write them with a conditions file and a methods text.
 
     Parameters
     ----------
     photos : path, list of paths or pandas.DataFrame
         Photos and folders, or one table that names photos, such as ``sets.csv``.
     out : path
-        The folder for the stimuli.
+        The folder for the stimuli. If it holds some already, these are added in the same framing.
     size : (int, int)
         The width and height in pixels.
     grey : bool
@@ -102,104 +109,118 @@ def prepare_stimuli(
         The kind of file.
     images : path, optional
         The folder of the photos, if the table's names do not lead to them.
+    keep : str or list of str, optional
+        Columns of the table to copy into ``stimuli.csv``, which otherwise has the design's alone.
+    hide_names : bool
+        Name the files by codes, and write the key beside `out`.
     force : bool
-        Replace files in `out` even if this function did not write them.
+        Replace stimuli in `out` to which these cannot be added, and files of other origin.
 
     Returns
     -------
     Stimuli
-        The conditions table, the methods paragraph, and the photos that were left out.
+        The conditions table, the methods text, and the photos that were left out.
 
     Examples
     --------
     >>> stimuli = prepare_stimuli("matched/sets.csv", "stimuli", grey=True, equalise=True)
     >>> print(stimuli.methods)
     """
-    style = Style(size, grey, oval, background, equalise, luminance, eyes, format)
-    with table_file(photos) if isinstance(photos, pd.DataFrame) else nullcontext(photos) as given:
-        inputs = [*map(Path, [given] if isinstance(given, str | os.PathLike) else given)]
-        sources = read_sources(inputs, Path(out), Path(images) if images else None)
-    return _write_stimuli(sources, inputs, Path(out), style, force)
+    luminance, eyes = ((pair[0], pair[1]) if pair else None for pair in (luminance, eyes))
+    style = Style((size[0], size[1]), grey, oval, background, equalise, luminance, eyes, format)
+    faces = read_faces(photos, Path(out), images)
+    if len(faces.faces) > MAX_STIMULI:
+        raise InputError(f"{out}: over {MAX_STIMULI:,} faces; prepare them in parts")
+    with folder_lock(Path(out)):
+        return _write_stimuli(faces, Path(out), style, listed(keep), hide_names, force)
 
 
 def _write_stimuli(
-    sources: Sources, inputs: list[Path], out: Path, style: Style, force: bool
+    faces: FaceList, out: Path, style: Style, keep: Sequence[str], hide_names: bool, force: bool
 ) -> Stimuli:
-    outputs = {
-        source: Output(out / f"{name}.{style.format}", STIMULUS, source.photo)
-        for source, name in stimulus_names(sources.faces).items()
+    folder, edits = StimulusFolder(out), edits_of(faces)
+    conditions, codes = conditions_of(faces, edits, keep), [code_of(f, out) for f in faces.faces]
+    # A table or a folder gives all the faces of its conditions, where single photos add to them.
+    is_whole = faces.table or any(path.is_dir() for path in faces.inputs)
+    pairs = list(zip(codes, conditions.table[CONDITION], strict=True))
+    whole = set(conditions.table[CONDITION]) if is_whole else set()
+    require_replaceable(folder.documents(hide_names), faces.files(), force)
+    earlier = folder.to_extend(style, hide_names, pairs, whole, force)
+
+    by_code = dict(zip(codes, faces.faces, strict=True))
+    stems = earlier.record.stems if earlier else {}
+    stems = stems | ({c: c for c in by_code} if hide_names else stimulus_stems(by_code, stems))
+    outputs = {code: Output(out / f"{stems[code]}.{style.format}", STIMULUS) for code in by_code}
+    require_replaceable(outputs.values(), faces.files(), force)
+
+    # All versions of a photo are aligned and masked by the face in one of them.
+    originals = {
+        code: (edit and edit.original) or face
+        for code, face, edit in zip(codes, faces.faces, edits, strict=True)
     }
-    table, methods = Output(out / TABLE, "conditions"), Output(out / METHODS, "methods")
-    read = [*inputs, *(source.photo for source in outputs)]
-    require_replaceable([*outputs.values(), table, methods], read, force)
+    found = for_each_photo(partial(find_head, oval=style.oval), {f: f for f in originals.values()})
+    left_out = faces.left_out | {
+        label: found.left_out[originals[code]]
+        for code, label in zip(codes, faces.labels, strict=True)
+        if originals[code] in found.left_out
+    }
+    if not found.results:
+        raise InputError(f"no stimulus could be made: {with_reasons(left_out)}")
+    record = _record(earlier, list(found.results.values()), style, hide_names, stems, faces.methods)
 
-    found = for_each_photo(partial(find_head, oval=style.oval), {each: each for each in outputs})
-    heads = found.results
-    left_out = {printable(source.photo): why for source, why in found.left_out.items()}
-    if not heads:
-        raise InputError(f"no stimulus could be made: {_with_reasons(left_out)}")
-    framing = common_framing(list(heads.values()), style)
-    if style.equalise and not style.luminance:
-        mean, sd = np.mean([head.luminance for head in heads.values()], axis=0).round(1)
-        style = replace(style, luminance=(mean, sd))
-
-    # No file appears until all are ready, so a folder never mixes two styles.
-    with ExitStack() as stack:
-        drafts = [stack.enter_context(written(output)) for output in (table, methods)]
-        files = {source: stack.enter_context(written(outputs[source])) for source in heads}
-
-        def save(source: Source) -> list[object]:
-            (made,) = render_versions(heads[source], [source.photo], framing, style)
-            made.image.save(files[source], None, **ENCODING[style.format])
-            return [*made.luminance, made.enlargement, made.padding, "; ".join(made.warnings)]
-
-        made = pd.DataFrame(in_parallel(save, heads), columns=[*MEASURES, "warning"]).round(3)
-        made.insert(0, "file", [outputs[source].path.name for source in heads])
-        conditions = _conditions(sources, list(heads), made, out)
-        paragraph = methods_paragraph(made, framing, style)
-        write_csv(conditions, drafts[0])
-        drafts[1].write_text(paragraph, encoding="utf-8")
-    lines = [sources.notice, *_summary(conditions, framing, style, out)]
+    with output_set(out) as files:
+        versions: dict[ListedFace, dict[Output, Path]] = defaultdict(dict)
+        for code, original in originals.items():
+            versions[original][outputs[code]] = by_code[code].photo
+        work = [(head, versions[original]) for original, head in found.results.items()]
+        rendered = in_parallel(lambda each: _render(*each, record, files), work)
+        made = pd.DataFrame(chain.from_iterable(rendered), columns=[FILE, *MEASURES, WARNING])
+        names = [outputs[code].path.name for code in codes]
+        new = conditions.table.assign(file=names).merge(made.round(3), on=FILE)
+        if earlier:
+            earlier = replace(earlier, rows=earlier.rows[~earlier.rows[FILE].isin(names)])
+        table = whole_table(new, earlier, out)
+        needed = {*(out / name for name in table[FILE]), *faces.files()}
+        needed_files = set(map(os.path.realpath, needed))
+        for path in folder.pictures():
+            if os.path.realpath(path) not in needed_files:
+                files.remove(path)
+        table, methods = add_documents(table, record, folder, files)
+        files.commit(force)
+    lines = [faces.notice, *summary_lines(table, len(new), record, folder), *conditions.notices]
     if left_out:
-        lines.append(f"{len(left_out):,} left out: {_with_reasons(left_out)}.")
-    return Stimuli(conditions, paragraph, left_out, "\n".join(filter(None, lines)))
+        lines.append(f"{len(left_out):,} left out: {with_reasons(left_out)}.")
+    return Stimuli(table, methods, left_out, "\n".join(filter(None, lines)))
 
 
-def _conditions(
-    sources: Sources, done: list[Source], made: pd.DataFrame, out: Path
-) -> pd.DataFrame:
-    """Return a row for each of the sources' rows that has a stimulus, with their own columns."""
-    places = {source: place for place, source in enumerate(done)}
-    kept = [source for source in sources.faces if source in places]
-    given = sources.columns[[source in places for source in sources.faces]].reset_index(drop=True)
-    table = made.iloc[[places[source] for source in kept]].reset_index(drop=True)
-    table.insert(0, "stimulus", f"{printable(out.resolve().name)}/" + table["file"])
-    table.insert(2, CONDITION, given.pop(CONDITION))
-    table.insert(3, "source", [printable(source.photo) for source in kept])
-    for place, (name, column) in enumerate(given.items(), start=4):
-        table.insert(place, variable_name(str(name), table.columns), column)
-    return table
+def _record(
+    earlier: Earlier | None,
+    heads: Sequence[Head],
+    style: Style,
+    hide_names: bool,
+    stems: dict[str, str],
+    methods: list[str],
+) -> Record:
+    """Settle the framing and the luminance. Faces that are added take those of their set."""
+    if earlier:
+        methods = list(dict.fromkeys([*earlier.record.methods, *methods]))
+        return replace(earlier.record, stems=stems, methods=methods)
+    framing = common_framing(heads, style)
+    if style.equalise and not style.luminance:
+        mean, sd = np.mean([head.luminance for head in heads], axis=0).round(1).tolist()
+        style = replace(style, luminance=(mean, sd))
+    return Record(style, framing, hide_names, stems, methods)
 
 
-def _summary(table: pd.DataFrame, framing: Framing, style: Style, out: Path) -> list[str]:
-    sizes = table[CONDITION].replace("", None).value_counts(sort=False)
-    counts = f" ({some_of((f'{n:,} {name}' for name, n in sizes.items()), 12)})" * (len(sizes) > 1)
-    again = f"--size {style.size[0]} {style.size[1]} --eyes {framing.distance:g} {framing.row:g}"
-    again += " --luminance {:g} {:g}".format(*style.luminance) if style.luminance else ""
-    lines = [
-        f"Wrote {len(table):,} stimul{'i' if len(table) > 1 else 'us'}{counts}, {TABLE} and "
-        f"{METHODS} in {out}.",
-        f"To prepare more in the same way, add: {again}",
-    ]
-    warned = table.assign(warning=table["warning"].str.split("; ")).explode("warning")
-    for warning, files in warned[warned["warning"] != ""].groupby("warning")["file"]:
-        lines.append(f"Look at {some_of(files, 3)}: {warning}.")
-    ledger, current = Ledger(out), set(table["file"])
-    others = (path for path in sorted(out.iterdir()) if path.name not in current)
-    if earlier := [path.name for path in others if STIMULUS in (ledger.origin(path) or ())[:1]]:
-        lines.append(f"Still there from an earlier run, and not in {TABLE}: {some_of(earlier, 3)}.")
-    return lines
-
-
-def _with_reasons(left_out: dict[str, str]) -> str:
-    return some_of((f"{name} ({reason})" for name, reason in left_out.items()), 10)
+def _render(
+    head: Head, versions: Mapping[Output, Path], record: Record, files: OutputSet
+) -> list[list[object]]:
+    """Add the stimulus of each version to the `files`, and return its name and measures."""
+    rows: list[list[object]] = []
+    stimuli = render_versions(head, list(versions.values()), record.framing, record.style)
+    for output, made in zip(versions, stimuli, strict=True):
+        made.image.save(file := io.BytesIO(), **ENCODING[record.style.format])
+        files.add(output, file.getvalue())
+        warning = "; ".join(made.warnings)
+        rows.append([output.path.name, *made.luminance, made.enlargement, made.padding, warning])
+    return rows

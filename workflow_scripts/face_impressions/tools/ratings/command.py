@@ -6,11 +6,11 @@ from pathlib import Path
 
 from face_impressions.config.own_data import Reading
 from face_impressions.errors import InputError
-from face_impressions.files.csv_output import write_csv
 from face_impressions.files.ownership import Output, require_replaceable, written
-from face_impressions.files.stimuli import images_under
-from face_impressions.files.table_listing import own_files
-from face_impressions.ratings.reader import MAX_PHOTOS, ratings_of
+from face_impressions.photos.labels import PhotoIndex
+from face_impressions.ratings.reader import ratings_of
+from face_impressions.tables.listing import own_files
+from face_impressions.tables.writing import write_csv
 
 
 def write_means(
@@ -27,9 +27,9 @@ def write_means(
     for output in outputs.values():
         if output.path.suffix.lower() != ".csv":
             raise InputError(f"{output.path}: the table is CSV, so its name must end in .csv")
-    photos = images_under(images, limit=MAX_PHOTOS) if images else {}
+    photos = PhotoIndex.of_folder(images) if images else None
     require_replaceable(outputs.values(), own_files(tables, reading), force)
-    ratings = ratings_of(tables, list(photos) or None, reading)
+    ratings = ratings_of(tables, photos, reading)
     results = {"mean ratings": ratings.means(), "reliability": ratings.reliability()}
     for kind, output in outputs.items():
         with written(output) as draft:

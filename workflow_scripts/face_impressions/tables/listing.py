@@ -26,6 +26,10 @@ SUFFIXES = (
 )
 
 
+def is_table(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
 def table_files(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """Return the files that are read, and the other files in the folders.
 
@@ -39,8 +43,8 @@ def table_files(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
             raise InputError(f"{path}: no such file or folder")
         results = [study.with_name("results") for study in path.rglob(STUDY_FILE)]
         for file in list_files([path], results):
-            is_table = file.suffix.lower() in SUFFIXES and not file.name.startswith("~$")
-            is_read = file == path or (is_table and not ledger(file.parent).origin(file))
+            is_data = is_table(file) and not file.name.startswith("~$")
+            is_read = file == path or (is_data and not ledger(file.parent).origin(file))
             (tables if is_read else others).append(file)
     if not 0 < len(tables) <= MAX_TABLES:
         raise InputError(

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from face_impressions.errors import InputError, some_of
 from face_impressions.files.listing import list_files
+from face_impressions.photos.listing import SUFFIXES, is_contact_sheet
 
-MAX_FACES = 20_000
-SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".ppm"}
-SUFFIXES |= {".avif", ".heic", ".heif"}
+# The most photos in a study, and in a folder whose photos are only looked up.
+MAX_FACES, MAX_PHOTOS = 20_000, 200_000
 
 
 def images_by_stimulus(
@@ -32,7 +32,8 @@ def images_under(
     """Return a folder's images by their IDs, which in a subfolder are as `subfolder/name`."""
     if not folder.is_dir():
         raise InputError(f"{folder}: not a folder")
-    if not (images := images_by_stimulus(list_files([folder], skipped), folder, limit)):
+    files = (file for file in list_files([folder], skipped) if not is_contact_sheet(file))
+    if not (images := images_by_stimulus(files, folder, limit)):
         raise InputError(f"{folder}: no images in it")
     return images
 

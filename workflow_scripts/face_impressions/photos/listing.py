@@ -9,11 +9,13 @@ from pathlib import Path
 from face_impressions.errors import InputError, some_of
 from face_impressions.files.listing import list_files
 from face_impressions.files.ownership import Ledger
-from face_impressions.files.stimuli import SUFFIXES
 
+SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".ppm"}
+SUFFIXES |= {".avif", ".heic", ".heif"}
 # These kinds of output show a face again, so they would pass for further photos of it.
 PICTURE_KINDS = "crop", "figure", "sheet", "edit", "stimulus"
 CROP, FIGURE, SHEET, EDIT, STIMULUS = PICTURE_KINDS
+SHEET_FILE = "sheet.png"
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,15 @@ def without_earlier_outputs(inputs: Iterable[Path], skipped: Sequence[Path] = ()
         files = list(list_files([path], skipped))
         ours = {file for file in files if file != path and is_earlier_output(file)}
         if not any(_is_image(file) for file in files if file not in ours):
-            ours = {file for file in ours if not _is_image(file)}
+            ours = {file for file in ours if not _is_image(file) or is_contact_sheet(file)}
         for file in files:
             (photos.left_out if file in ours else photos.files).append(file)
     return photos
+
+
+def is_contact_sheet(file: Path) -> bool:
+    """Say whether a file is the overview that lies among a command's pictures."""
+    return file.name == SHEET_FILE and Ledger(file.parent).origin(file) == (SHEET, "")
 
 
 def _is_image(file: Path) -> bool:

@@ -1,16 +1,18 @@
-"""One table of text cells from a file: delimited text, a workbook, JSON, SPSS or Parquet."""
+"""Tables from delimited text, workbooks, JSON, SPSS, Parquet and data frames."""
 
 import csv
 import io
 import json
+import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import replace
 from itertools import islice, zip_longest
 from pathlib import Path, PurePosixPath
+from typing import TypeAlias
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
@@ -19,17 +21,23 @@ from bs4 import UnicodeDammit
 from python_calamine import CalamineError
 
 from face_impressions.errors import InputError, UnusableFile, some_of
-from face_impressions.files.columns import Column, is_number
-from face_impressions.files.headers import SEARCHED_ROWS, find_header, find_separator, first_rows
-from face_impressions.files.table_listing import SPSS, WORKBOOKS
-from face_impressions.files.workbooks import cell_text, read_workbook
 from face_impressions.numerics.arrays import Array
+from face_impressions.tables.columns import Column
+from face_impressions.tables.headers import SEARCHED_ROWS, find_header, find_separator, first_rows
+from face_impressions.tables.listing import SPSS, WORKBOOKS
+from face_impressions.tables.numbers import is_number
+from face_impressions.tables.table import ROW_NAMES, Table
+from face_impressions.tables.workbooks import cell_text, read_workbook
+from face_impressions.tables.writing import original_text
 
 MAX_BYTES = 2**30
 ENCODINGS = ["utf-8", "cp1252"]
 # Above this many bytes, pandas is quicker with categories than with plain text.
 LARGE = 2**22
 SEARCHED_LINES = 2_000
+DATA_FRAME = "the data frame"
+
+TableSource: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 
 class NoRows(UnusableFile):
@@ -44,46 +52,48 @@ class SeveralSheets(InputError):
         self.names = names
 
 
-@dataclass
-class Sheet:
-    """The columns in their order, with each row's line in the file.
+def read_table(source: TableSource, required: Sequence[str] = ()) -> Table:
+    """Read a table whose columns each have a name of their own, among them the `required` ones."""
+    (table,) = read_tables(source, required)
+    if not table.has_header:
+        raise InputError(
+            f"{table.name}: it starts with data; add a first row that names the columns"
+        )
+    if missing := set(required).difference(table.columns):
+        raise InputError(f"{table.name}: no column {', '.join(sorted(missing))}")
+    if required:
+        table.columns.pop(ROW_NAMES, None)
+    for name in table.renamed:
+        if name.startswith("unnamed"):
+            raise InputError(f"{table.name}: column {name.split()[-1]} has values but no name")
+        raise InputError(f"{table.name}: the column {name.rpartition(' (')[0]!r} appears twice")
+    return table
 
-    A name is as it was written. It may be empty or repeated, and `names` is None where the file has
-    no header. `questions` and `value_labels` are SPSS's, by column name.
-    """
 
-    names: list[str] | None
-    columns: list[Column]
-    lines: Array
-    title: str = ""
-    other_sheets: list[str] = field(default_factory=list)
-    questions: dict[str, str] = field(default_factory=dict)
-    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
-
-
-def read_sheets(
-    path: Path, required: Sequence[str] = (), titles: Sequence[str] = ()
-) -> list[Sheet]:
-    """Read the table in a file, or the sheets of a workbook that have these `titles`.
+def read_tables(
+    source: TableSource, required: Sequence[str] = (), titles: Sequence[str] = ()
+) -> list[Table]:
+    """Read the table in a file or a data frame, or a workbook's sheets that have these `titles`.
 
     The header is the first row with every `required` name or, with none, the first that is not a
     title. Cells lose their surrounding spaces, and empty rows are dropped.
     """
+    if isinstance(source, pd.DataFrame):
+        return [_from_frame(source, None)]
+    path = Path(source)
     suffix = path.suffix.lower()
     with _reading(path):
         if path.stat().st_size > MAX_BYTES:
             raise _too_large(path)
         if suffix in WORKBOOKS:
-            sheets = _from_workbook(path, required, titles)
-        elif suffix in SPSS:
-            sheets = [_from_spss(path)]
-        elif suffix == ".parquet":
-            sheets = [_from_parquet(path)]
-        else:
-            content = _read_text(path)
-            is_json = re.match(rb'\s*(\[\s*)*\{\s*"', content)
-            sheets = [_from_json(content) if is_json else _from_text(content, required, path)]
-    return [_without_empty_rows(sheet, path) for sheet in sheets]
+            return _from_workbook(path, required, titles)
+        if suffix in SPSS:
+            return [_from_spss(path)]
+        if suffix == ".parquet":
+            return [_from_parquet(path)]
+        content = _read_text(path)
+        is_json = re.match(rb'\s*(\[\s*)*\{\s*"', content)
+        return [_from_json(content, path) if is_json else _from_text(content, required, path)]
 
 
 @contextmanager
@@ -137,7 +147,7 @@ def _header(
     raise InputError(f"{path}: no header {wanted} in the first {SEARCHED_ROWS} lines")
 
 
-def _from_text(content: bytes, required: Sequence[str], path: Path) -> Sheet:
+def _from_text(content: bytes, required: Sequence[str], path: Path) -> Table:
     text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig")
     lines = list(islice(text, SEARCHED_LINES))
     separator = find_separator(lines)
@@ -166,17 +176,21 @@ def _from_text(content: bytes, required: Sequence[str], path: Path) -> Sheet:
         skipinitialspace=True,
     ).iloc[1 if names else 0 :]
     columns = [Column.of(cells).relabelled(str.strip) for _, cells in table.items()]
-    return Sheet(names, columns, np.arange(len(table)) + starts[first + bool(names)] + 1)
+    if b"'" in content:
+        names = names and [*map(original_text, names)]
+        columns = [column.relabelled(original_text) for column in columns]
+    numbers = np.arange(len(table)) + starts[first + bool(names)] + 1
+    return replace(_assembled(path, names, columns, numbers), separator=separator)
 
 
-def _from_workbook(path: Path, required: Sequence[str], titles: Sequence[str]) -> list[Sheet]:
+def _from_workbook(path: Path, required: Sequence[str], titles: Sequence[str]) -> list[Table]:
     book = read_workbook(path, MAX_BYTES)
     known = {title.strip().lower(): title for title in book}
     if unknown := [title for title in titles if title.strip().lower() not in known]:
         raise InputError(f"{path}: no sheet {some_of(unknown)}; it has {some_of(book, 12)}")
     chosen = [known[title.strip().lower()] for title in titles] or [_main_sheet(book, path)]
     others = [title for title in book if title not in chosen and any(map(any, book[title]))]
-    sheets = []
+    tables = []
     for title in chosen:
         rows = book[title]
         first, names = _header(rows[:SEARCHED_ROWS], required, path)
@@ -184,8 +198,10 @@ def _from_workbook(path: Path, required: Sequence[str], titles: Sequence[str]) -
         cells = zip_longest(*rows[first:], fillvalue="")
         columns = [Column.of(column[bool(names) :]) for column in cells]
         names = names and names + [""] * (len(columns) - len(names))
-        sheets.append(Sheet(names, columns, np.arange(start, len(rows)) + 1, title, others))
-    return sheets
+        table = _assembled(path, names, columns, np.arange(start, len(rows)) + 1)
+        name = f"{path}, sheet {title}" if len(chosen) > 1 else str(path)
+        tables.append(replace(table, name=name, other_sheets=others))
+    return tables
 
 
 def _main_sheet(book: dict[str, list[list[str]]], path: Path) -> str:
@@ -201,7 +217,7 @@ def _main_sheet(book: dict[str, list[list[str]]], path: Path) -> str:
     return titles[0]
 
 
-def _from_json(content: bytes) -> Sheet:
+def _from_json(content: bytes, path: Path) -> Table:
     """Each object is a row. A server may have appended one array after another."""
     text, records, end = content.decode("utf-8-sig").strip(), [], 0
     decoder, gap = json.JSONDecoder(), re.compile(r"\s*")
@@ -210,7 +226,7 @@ def _from_json(content: bytes) -> Sheet:
         records += _records(value)
     names = list(dict.fromkeys(key for record in records for key in record))
     columns = [Column.of(json_text(record.get(name)) for record in records) for name in names]
-    return Sheet(names, columns, np.arange(len(records)) + 1)
+    return _assembled(path, names, columns, np.arange(len(records)) + 1)
 
 
 def _records(value: object) -> list[dict[str, object]]:
@@ -231,50 +247,69 @@ def json_text(value: object) -> str:
     return json.dumps(value) if isinstance(value, list | dict | bool) else cell_text(value)
 
 
-def _from_spss(path: Path) -> Sheet:
+def _from_spss(path: Path) -> Table:
     """Values that the file declares as missing come back empty."""
     import pyreadstat
 
     try:
-        table, about = pyreadstat.read_sav(path)
+        frame, about = pyreadstat.read_sav(path)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise ValueError(error) from error
-    sheet = _from_frame(table)
-    sheet.questions = {name: text for name, text in about.column_names_to_labels.items() if text}
+    table = _from_frame(frame, path)
+    questions = about.column_names_to_labels.items()
+    table.questions = {name.lower(): text for name, text in questions if text}
     for name, labels in about.variable_value_labels.items():
-        sheet.value_labels[name] = {cell_text(code): text for code, text in labels.items()}
-    return sheet
+        table.value_labels[name.lower()] = {cell_text(code): text for code, text in labels.items()}
+    return table
 
 
-def _from_parquet(path: Path) -> Sheet:
-    """An index that is more than row numbers becomes the first column."""
+def _from_parquet(path: Path) -> Table:
     import pyarrow.parquet
 
     # Hundreds of embedding columns from `predict` would take long to turn into text.
     names = pyarrow.parquet.read_schema(path).names
-    table = pd.read_parquet(path, columns=[n for n in names if not n.startswith("embedding_")])
-    if table.index.dtype.kind != "i" or table.index.name:
-        table = table.reset_index(names=[name or "" for name in table.index.names])
-    return _from_frame(table)
+    frame = pd.read_parquet(path, columns=[n for n in names if not n.startswith("embedding_")])
+    return _from_frame(frame, path)
 
 
-def _from_frame(table: pd.DataFrame) -> Sheet:
-    def text(cells: pd.Series) -> Iterable[str]:
-        return cells.astype(str).fillna("").str.removesuffix(".0" * (cells.dtype.kind == "f"))
+def _from_frame(frame: pd.DataFrame, path: Path | None) -> Table:
+    """An index that is more than row numbers becomes the first column."""
 
-    columns = [Column.of(text(cells)).relabelled(str.strip) for _, cells in table.items()]
-    return Sheet(list(map(str, table.columns)), columns, np.arange(len(table)) + 1)
+    def text(cells: pd.Series) -> pd.Series:
+        strings = cells.astype(str).fillna("").str.strip()
+        return strings.str.removesuffix(".0") if cells.dtype.kind == "f" else strings
+
+    if frame.index.dtype.kind != "i" or frame.index.name:
+        names = [name or "" for name in frame.index.names]
+        frame = frame.reset_index(names=names, allow_duplicates=True)
+    columns = [Column.of(text(cells)) for _, cells in frame.items()]
+    return _assembled(path, list(map(str, frame.columns)), columns, np.arange(len(frame)) + 1)
 
 
-def _without_empty_rows(sheet: Sheet, path: Path) -> Sheet:
-    is_empty = np.ones(len(sheet.lines), bool)
-    for column in sheet.columns:
-        is_empty &= column.codes == column.labels.index("") if "" in column.labels else False
-        if not is_empty.any():
-            break
+def _assembled(
+    path: Path | None, names: list[str] | None, columns: list[Column], lines: Array
+) -> Table:
+    """Name each column that has no name, number each whose name is taken, and drop empty rows."""
+    table = Table(str(path or DATA_FRAME), {}, lines, path=path, has_header=names is not None)
+    is_empty = np.ones(len(lines), bool)
+    for position, column in enumerate(columns):
+        if names is None:
+            name = f"column {position + 1}"
+        elif not (name := names[position]):
+            if column.labels == [""]:
+                continue
+            name = f"unnamed {position + 1}" if table.columns else ROW_NAMES
+        spelt, copies = name, 1
+        while spelt.lower() in table:
+            copies += 1
+            spelt = f"{name} ({copies})"
+        table.columns[spelt.lower()], table.spellings[spelt.lower()] = column, spelt
+        if names and spelt not in (names[position], ROW_NAMES):
+            table.renamed.append(spelt.lower())
+        if is_empty.any():
+            is_empty &= column.codes == column.labels.index("") if "" in column.labels else False
     if is_empty.all():
-        raise NoRows(path, "there are no rows below the header")
+        raise NoRows(table.name, "there are no rows below the header")
     if is_empty.any():
-        sheet.columns = [column.take(~is_empty) for column in sheet.columns]
-        sheet.lines = sheet.lines[~is_empty]
-    return sheet
+        table.keep(~is_empty)
+    return table

@@ -5,12 +5,14 @@ import re
 from collections.abc import Sequence
 from itertools import groupby, islice, zip_longest
 
-from face_impressions.files.columns import is_blank, is_number
+from face_impressions.tables.columns import is_blank
+from face_impressions.tables.numbers import is_number
 
 SEARCHED_ROWS = 50
 # The comma comes last, as it may be a decimal one.
 SEPARATORS = "\t;|,"
 _SPACED_NUMBERS = re.compile(r"[^\s,;]+( +-?\d+([.,]\d+)?)+\s*")
+_FILE_STEM = re.compile(r"^.*(?=\.[a-z]{3,4}$)")
 
 Rows = Sequence[Sequence[str]]
 
@@ -70,8 +72,7 @@ def find_header(rows: Rows, required: Sequence[str]) -> tuple[int, list[str] | N
     has_numbers = [any(map(is_number, row)) for row in rows]
     while len(full) > 2 and not has_numbers[full[1]] and any(has_numbers[full[2] :]):
         title, below = filled[full[0]], filled[full[1]]
-        shapes = {_shape(cell) for number in full[2:] for cell in rows[number] if cell}
-        is_data = not shapes.isdisjoint(map(_shape, rows[full[1]]))
+        is_data = _is_like_data(rows[full[1]], [rows[number] for number in full[2:]])
         if is_data or below < title or (below == title and below > 3):
             break
         del full[0]
@@ -79,6 +80,12 @@ def find_header(rows: Rows, required: Sequence[str]) -> tuple[int, list[str] | N
     if _is_data(rows[first], [rows[number] for number in full[1:]]):
         return first, None
     return first, _with_group_names(rows[first], rows[first - 1] if first else [])
+
+
+def _is_like_data(row: Sequence[str], below: Rows) -> bool:
+    """Tell a row of data that has no number, such as `anna.jpg,NA`, from a header."""
+    shapes = {_shape(cell) for other in below for cell in other if cell}
+    return any(cell and (is_blank(cell) or _shape(cell) in shapes) for cell in row)
 
 
 def _is_data(row: Sequence[str], below: Rows) -> bool:
@@ -101,7 +108,8 @@ def _is_data(row: Sequence[str], below: Rows) -> bool:
 
 
 def _shape(cell: str) -> str:
-    return re.sub(r"\d+", "#", cell.lower())
+    """Return what the cells of one column tend to share: a file's extension, or all but digits."""
+    return re.sub(r"\d+", "#", _FILE_STEM.sub("", cell.lower()))
 
 
 def _with_group_names(names: Sequence[str], above: Sequence[str]) -> list[str]:

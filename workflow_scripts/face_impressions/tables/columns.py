@@ -13,7 +13,6 @@ from face_impressions.numerics.arrays import Array
 
 # In lower case.
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-", "–", "—", "[]", "undefined")
-_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 
 
 @dataclass(frozen=True)
@@ -61,18 +60,12 @@ class Column:
         merged = self.of(labels)
         return type(self)(merged.codes[self.codes], merged.labels)
 
+    def series(self) -> pd.Series:
+        return pd.Series(pd.array(self.labels, dtype="str").take(self.codes))
+
     def where(self, holds: Callable[[str], object]) -> Array:
         """Return for each row whether `holds` is true of its cell."""
         return np.array([bool(holds(label)) for label in self.labels], bool)[self.codes]
-
-
-def as_number(cell: str) -> float:
-    """Read a number with a decimal point or a decimal comma. Anything else gives NaN."""
-    return float(cell.replace(",", ".").replace("−", "-")) if _NUMBER.fullmatch(cell) else np.nan
-
-
-def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
 
 
 def is_blank(cell: str) -> bool:

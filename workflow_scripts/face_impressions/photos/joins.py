@@ -1,0 +1,125 @@
+"""Joining a lab's table to photos, where it has a row for each photo or for each person."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from face_impressions.errors import InputError, some_of
+from face_impressions.numerics.arrays import Array
+from face_impressions.photos.labels import MOST, Matches, PhotoIndex
+from face_impressions.photos.listed_face import FACE
+from face_impressions.photos.spellings import parts_of
+from face_impressions.tables.numbers import is_number
+from face_impressions.tables.table import ROW_NAMES, Table
+
+IDENTITY = "identity"
+# A column that names under this share of the photos that another names does so by chance.
+BY_CHANCE = 0.1
+# Folders with such names hold further photos of the same people.
+VIEWS = re.compile(
+    r"(?<![a-z])(neutral|smil[a-z]+|happy|angry|sad|fear[a-z]*|faces?|bod(y|ies)|upright|inverted|"
+    r"(un)?masked|front[a-z]*|profile|original|morph[a-z]*|left|right|side|quarter|view|pose|"
+    r"deg(rees)?)(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+class SeveralKeys(InputError):
+    """More than one column could name the photos."""
+
+    def __init__(self, table: str, columns: list[str]) -> None:
+        super().__init__(f"{table}: {some_of(columns)} could name the photos")
+        self.columns = columns
+
+
+@dataclass(frozen=True)
+class Join:
+    """`rows` has each photo's row in the table, or −1. `key` is the column that names them."""
+
+    key: str
+    rows: Array
+
+
+def join_to_photos(
+    table: Table,
+    photos: Sequence[str],
+    keys: Sequence[str],
+    wanted: Sequence[str],
+    faces: Array | None = None,
+) -> Join:
+    """Find each photo's row, by whichever of the columns `keys` names the photos.
+
+    Several rows for one photo count as one if they agree on the `wanted` columns. `faces` has the
+    number of each face within its photo, for a table that has a row a face.
+    """
+    index = PhotoIndex(photos)
+    fits = {key: index.candidates(table.columns[key].labels) for key in keys}
+    if not (most := max(map(len, fits.values()), default=0)):
+        raise InputError(f"{table.name}: no column names the photos, such as {some_of(photos, 3)}")
+    likely = [key for key in keys if len(fits[key]) > BY_CHANCE * most]
+    joins, faults = {}, {}
+    for key in likely:
+        try:
+            joins[key] = _rows(table, key, fits[key], photos, wanted, faces)
+        except InputError as error:
+            faults[key] = error
+    # Ages repeat and so are no key, but a column that names about as many photos as any may be.
+    most = max((len(fits[key]) for key in joins), default=most)
+    likely = [key for key in likely if key in joins or len(fits[key]) > MOST * most]
+    # Any column of whole numbers fits some photos that are numbered.
+    likely = [key for key in likely if not all(map(is_number, fits[key]))] or likely
+    likely = [key for key in likely if key != ROW_NAMES] or likely
+    best = max(likely, key=lambda key: (len(fits[key]), key in joins))
+    if best in faults and not joins.keys() & set(likely):
+        raise faults[best]
+    if best in faults or not all(_agree(joins[best], joins.get(key)) for key in likely):
+        raise SeveralKeys(table.name, likely)
+    return Join(best, joins[best])
+
+
+def _agree(rows: Array, other: Array | None) -> bool:
+    return other is not None and bool(((other == rows) | (other < 0)).all())
+
+
+def _rows(
+    table: Table,
+    key: str,
+    fits: Matches,
+    photos: Sequence[str],
+    wanted: Sequence[str],
+    faces: Array | None,
+) -> Array:
+    _refuse_namesakes(table, key, fits)
+    column = table.columns[key]
+    rows = pd.DataFrame({"row": range(len(table)), "label": column.series()})
+    content = pd.DataFrame({name: table.columns[name].codes for name in {key, *wanted}})
+    pairs = [(label, photo) for label, each in fits.items() for photo in each]
+    asked = pd.DataFrame({"photo": photos})
+    if faces is not None and key != FACE and FACE in table and table.is_numeric(FACE):
+        rows[FACE], asked[FACE] = table.numbers_where_given(FACE), faces
+    rows = rows[~content.duplicated()].merge(pd.DataFrame(pairs, columns=["label", "photo"]))
+    if len(twice := rows[rows.duplicated(list(asked), keep=False)]):
+        photo = twice["photo"].iloc[0]
+        lines = table.lines[twice["row"][twice["photo"] == photo]]
+        raise InputError(
+            f"{table.name}: the photo {photo!r} has several rows (lines {some_of(lines)}); give "
+            "each photo one"
+        )
+    return asked.merge(rows, "left")["row"].fillna(-1).to_numpy(int)
+
+
+def _refuse_namesakes(table: Table, key: str, fits: Matches) -> None:
+    """`007` is one person in the folders `front` and `side`, but two in `men` and `women`."""
+    for label, photos in fits.items() if key != IDENTITY else ():
+        paths = [parts_of(photo) for photo in photos] if len(photos) > 1 else []
+        if len({path[-1] for path in paths}) < len({*paths}):
+            folders = [set(path[:-1]) for path in paths]
+            telling = set.union(*folders) - set.intersection(*folders)
+            if not any(map(VIEWS.search, telling)):
+                raise InputError(
+                    f"{table.name}: {label!r} could mean the photo {some_of(photos)}. Write each "
+                    f"name with its folder or, if these show one person, call the column "
+                    f"{IDENTITY!r}"
+                )
