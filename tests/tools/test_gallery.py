@@ -123,7 +123,8 @@ def test_the_keyboard_alone_sorts_filters_selects_and_saves(page):
     page.press(DOWN * 3)
     page.tab_to("#add-filter")
     page.press(ENTER + "50")
-    expected = [n for n in np.argsort(-SCORES[:, 2]) if SCORES[n, 1] >= 50]
+    expected = [n for n in np.argsort(-SCORES[:, 2], kind="stable") if SCORES[n, 1] >= 50]
+    assert len(set(SCORES[expected[:120], 2])) < 120  # there is a tie, which keeps the files' order
     assert page.texts("#grid b") == [NAMES[n] for n in expected[:120]]
     page.tab_to("#condition")
     page.press("high")
