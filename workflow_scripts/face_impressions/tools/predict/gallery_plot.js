@@ -1,7 +1,7 @@
 // The scatter plot.
 
 const MARGIN = { left: 62, right: 12, top: 8, bottom: 46 };
-const PLOT_COLOURS = { hidden: "#e6e8eb", matching: "#8a8f98", ink: "#222" };
+const PLOT_COLOURS = { hidden: "#d5d8dc", matching: "#6f7680", ink: "#222" };
 let axes, drag = null;
 
 // An axis spans the batch's scores, and maps between scores and pixels.

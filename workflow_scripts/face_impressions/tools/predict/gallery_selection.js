@@ -5,7 +5,7 @@ const CONDITION_COLOURS = [
   "#d55e00", "#0072b2", "#009e73", "#f0e442", "#cc79a7", "#56b4e9",
   "#e69f00", "#9900ff", "#773311", "#99dd77", "#4422aa", "#663366",
 ];
-const CONDITION_SYMBOLS = ["●", "▲", "■", "◆", "▼"];
+const CONDITION_SYMBOLS = ["●", "▲", "◆", "■", "▼"];
 const UNDO_STEPS = 100;
 
 // A selection is replaced, never changed. `faces` maps each face to its condition, which may be
