@@ -1,11 +1,14 @@
 import csv
 import shutil
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
 
 from face_impressions.errors import InputError
 from face_impressions.files.listing import list_files
+from face_impressions.files.output_set import output_set
 from face_impressions.files.ownership import LEDGER, Output, require_replaceable, written
 from face_impressions.tables.writing import write_csv
 
@@ -66,3 +69,31 @@ def test_a_symlink_loop_is_listed_as_a_file_that_cannot_be_read(tmp_path):
     (tmp_path / "Icon\r").touch()
     assert list(list_files([tmp_path])) == [loop]
     assert list(list_files([loop], skipped=[loop / "x"])) == [loop]
+
+
+def test_a_killed_run_leaves_nothing_of_its_set(tmp_path):
+    write(Output(tmp_path / "t.csv", "edits"))
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    program = """
+import os, sys, pathlib
+from face_impressions.files.output_set import Output, output_set
+folder = pathlib.Path(sys.argv[1])
+with output_set(folder) as files:
+    files.add(Output(folder / "a.png", "edit"), b"picture")
+    files.add(Output(folder / "t.csv", "edits"), b"table")
+    os.kill(os.getpid(), 9)
+"""
+    assert subprocess.run([sys.executable, "-c", program, tmp_path]).returncode == -9
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_set_spares_a_file_that_was_saved_while_it_was_made(tmp_path):
+    with output_set(tmp_path) as files:
+        for name in "abc":
+            files.add(Output(tmp_path / name, "edit"), name.encode() * 3)
+        (tmp_path / "b").write_text("mine")
+        with pytest.raises(InputError, match="b: would be replaced"):
+            files.commit(force=False)
+        assert [path.name for path in tmp_path.iterdir()] == ["b"]
+        files.commit(force=True)
+    assert [(tmp_path / name).read_text() for name in "abc"] == ["aaa", "bbb", "ccc"]

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from PIL import Image, ImageDraw
 
-from face_impressions import Editor, InputError
+from face_impressions import Editor, InputError, prepare_stimuli
 from face_impressions.cli import main
 from face_impressions.photos.naming import distinct_stems
 from face_impressions.tools.edit import landmarks
@@ -201,6 +201,39 @@ def test_a_folder_gets_a_file_for_each_photo_and_amount_and_the_scores_reached(
     both = pd.read_csv("=in/out/edits.csv").dropna(subset="file")
     assert both.trait.tolist() == [*3 * ["trustworthy"], "dominant"]
     assert both.file[:3].tolist() == made.file.tolist()
+
+
+def test_other_options_are_another_condition_and_another_editor_is_refused(photo):
+    edit("a.png --trait dominant --amount 1 --out e")
+    plain = Path("e/a_perceived_dominant_+1.png").read_bytes()
+    for options in ("--hold happy", "--colour", "--method ridge", ""):
+        edit(f"a.png --trait dominant --amount 1 --out e {options}")
+    table = pd.read_csv("e/edits.csv")
+    assert table.condition.tolist() == [
+        f"dominant_1{ending}" for ending in ("_hold_happy", "_colour", "_ridge", "")
+    ]
+    assert {path.name for path in Path("e").glob("*.png")} == {*table.file, "sheet.png"}
+    assert len({Path("e", name).read_bytes() for name in table.file}) == 4
+    other = Editor(replace(EDITOR.directions, shape={"response": -EDITOR.directions.steps}))
+    with pytest.raises(
+        InputError, match=r"it lists a_perceived_dominant_\+1\.png.* another editor"
+    ):
+        other.edit_folder("a.png", "e", "dominant", [1])
+    assert Path("e/a_perceived_dominant_+1.png").read_bytes() == plain
+
+
+@pytest.mark.parametrize("moved", [False, True])
+def test_all_versions_of_a_photo_are_prepared_alike_from_a_table_or_a_folder(photo, moved):
+    edit("a.png --trait weight --amount -2 2 --out e")
+    if moved:
+        Image.new("RGB", (9, 9)).save("a.png")
+    for number, given in enumerate(["e/edits.csv", "e"]):
+        table = prepare_stimuli(given, f"s{number}", size=(200, 250)).table
+        assert sorted(table.condition) == ["weight_-2", "weight_2"]
+        assert table.enlargement.nunique() == 1
+        thin, heavy = (np.asarray(Image.open(file)) for file in table.stimulus)
+        np.testing.assert_array_equal(thin[:40], heavy[:40])
+        assert (thin != heavy).any()
 
 
 @pytest.mark.parametrize(

@@ -348,4 +348,6 @@ def test_a_selection_goes_on_to_prepare(browser, portrait, tmp_path):
     assert "1 file or face without scores" in browser.texts("summary")
     browser.click("#select-all", "#save", "#keep-blanks")
     stimuli = prepare_stimuli(browser.saved(), tmp_path / "out", size=(64, 80)).table
-    assert stimuli[["file", "model"]].to_numpy().tolist() == [["é_a.png", predictor.version]]
+    assert stimuli.file.tolist() == ["é_a.png"]
+    assert f"(model {predictor.version})" in (tmp_path / "out/methods.txt").read_text()
+    assert str(tmp_path) not in (tmp_path / "g.html").read_text()

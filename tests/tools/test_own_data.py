@@ -185,8 +185,12 @@ def test_a_whole_study_with_gaps_two_scales_people_and_duplicates(tmp_path):
     trials = pd.DataFrame(rows, columns=["Image", "Person", "Warm", "Years"])
     trials.loc[trials.Image < "p12", "Years"] = np.nan
     for rater in range(5):
-        (project / f"data/p{rater}").mkdir(parents=True)
-        trials[rater::5].to_excel(project / f"data/p{rater}/r.xlsx", index=False)
+        (project / f"data/prolific{rater}").mkdir(parents=True)
+        trials[rater::5].to_excel(project / f"data/prolific{rater}/r.xlsx", index=False)
+    shutil.copy(project / "data/prolific4/r.xlsx", project / "data/prolific4/again.xlsx")
+    (project / "data/prolific5.csv").touch()
+    (project / "data/prolific5.log").touch()
+    (project / "data/prolific6.csv").write_text("Image,Person,Warm,Years\nlost.png,x,1,1\n")
     study = project / "study"
     sources = ["--images", photos.parent, "--ratings", project / "data"]
     main([*map(str, ["init", study, *sources, "--aligned"])])
@@ -210,13 +214,17 @@ def test_a_whole_study_with_gaps_two_scales_people_and_duplicates(tmp_path):
     page = (results / "report/index.html").read_text()
     assert "é/P00 = é/P50" in page
     assert "help most" in page
+    assert "Empty files (1)</summary>file " in page
+    passed_on = [results / "provenance.json", *results.glob("report/*"), *results.glob("bundle/*")]
+    assert [p for p in passed_on if p.is_file() and b"prolific" in p.read_bytes()] == []
+    assert "prolific5.csv" in next(study.rglob("summarise_ratings.log")).read_text()
     assert "nan" not in (results / "report/methods.md").read_text().split()
 
     copy = shutil.copytree(project, tmp_path / "elsewhere/copy")
     shutil.rmtree(project)
     dry_run = ["run", copy / "study", "--configfile", "tiny.yaml", "-n"]
     assert "Nothing to be done" in impressions(*dry_run)
-    trials[::5].assign(Warm=1).to_excel(copy / "data/p0/r.xlsx", index=False)
+    trials[::5].assign(Warm=1).to_excel(copy / "data/prolific0/r.xlsx", index=False)
     planned = impressions(*dry_run)
     assert "summarise_ratings" in planned
     assert "extract_features" not in planned

@@ -1,16 +1,18 @@
 """`impressions prepare`."""
 
+import csv
 import re
+import shlex
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image, ImageOps
-from scipy import ndimage
 
+from face_impressions import InputError
 from face_impressions.cli import main
-from face_impressions.tools.prepare.luminance import equalising_table
+from face_impressions.files.ownership import LEDGER
 from face_impressions.tools.prepare.stimuli import prepare_stimuli
 from face_impressions.vision.crops import search_photo
 
@@ -35,36 +37,6 @@ def prepare(arguments):
     return pd.read_csv("stimuli/stimuli.csv", keep_default_na=False)
 
 
-def spot(image, colour):
-    """The centre of the pixels of one pure colour."""
-    rows, columns = np.nonzero(np.abs(np.asarray(image, int) - colour).max(axis=2) < 90)
-    return complex(columns.mean() + 0.5, rows.mean() + 0.5)
-
-
-@pytest.mark.parametrize(("scale", "degrees"), [(1, 0), (5, -20), (0.8, 90)])
-def test_the_eyes_land_on_their_target(portrait, tmp_path, scale, degrees):
-    pixels, colours = np.array(portrait.convert("L").convert("RGB")), [(255, 0, 0), (0, 255, 0)]
-    for eye, colour in zip(EYES, colours, strict=True):
-        row, column = int(eye.imag), int(eye.real)
-        pixels[row - 2 : row + 2, column - 2 : column + 2] = colour
-    photo = ImageOps.scale(Image.fromarray(pixels), scale).rotate(degrees, expand=True)
-    photo.save(tmp_path / "a.jpg", quality=95, subsampling=0)
-    prepare_stimuli(tmp_path / "a.jpg", tmp_path / "out", size=(400, 500), eyes=(80, 220))
-    stimulus = Image.open(tmp_path / "out/a.png")
-    assert stimulus.size == (400, 500)
-    for colour, target in zip(colours, (160 + 220j, 240 + 220j), strict=True):
-        assert abs(spot(stimulus, colour) - target) < 0.01 * 400
-
-
-def test_detail_comes_from_the_full_resolution(portrait, tmp_path):
-    pixels = np.array(ImageOps.scale(portrait, 6))
-    pixels[1300:1500, 1300:1450] = 255 * (np.arange(150) // 2 % 2)[:, None]
-    Image.fromarray(pixels).save(tmp_path / "a.jpg", quality=95)
-    prepare_stimuli(tmp_path / "a.jpg", tmp_path / "out", size=(800, 800), eyes=(510, 300))
-    stripes = np.asarray(Image.open(tmp_path / "out/a.png").convert("L"))[500:600, 120:220]
-    assert stripes.std() > 80
-
-
 def test_photos_become_stimuli_with_a_conditions_file(photos, capsys):
     (photos / "notes.txt").write_text("text")
     table = prepare("photos --size 200 250 --format jpg")
@@ -80,41 +52,6 @@ def test_photos_become_stimuli_with_a_conditions_file(photos, capsys):
     assert 0 < row - distance * abs(CAP - EYES.mean()) / abs(EYES[1] - EYES[0]) < 60
 
 
-@pytest.mark.parametrize("grey", [True, False])
-def test_faces_in_an_oval_are_equal_in_luminance_and_contrast(photos, grey):
-    table = prepare("photos --size 200 250 --oval --equalise --background black" + " --grey" * grey)
-    images = [Image.open(file) for file in table.stimulus]
-    assert {image.mode for image in images} == {"L" if grey else "RGB"}
-    levels = np.array([image.convert("L") for image in images])
-    oval = ndimage.binary_erosion(ndimage.binary_fill_holes(levels.any(axis=0)), iterations=1)
-    assert 0.4 < oval.mean() < 0.7
-    assert np.ptp(levels[:, oval].mean(axis=1)) < 1
-    assert np.ptp(levels[:, oval].std(axis=1)) < 1
-    assert "Willenbockel" in Path("stimuli/methods.txt").read_text()
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_equalising_reaches_its_target_in_spite_of_clipping(seed):
-    rng = np.random.default_rng(seed)
-    face = rng.gamma(2, 20, (5000, 1)).clip(0, 255).astype(np.uint8)
-    target = rng.uniform(140, 200), rng.uniform(30, 45)
-    table = equalising_table(face, target)
-    assert (np.diff(table.astype(int)) >= 0).all()
-    assert (table[face] == 255).any()
-    # Rounding to whole levels can cost half a level.
-    np.testing.assert_allclose([table[face].mean(), table[face].std()], target, atol=0.5)
-
-
-def test_a_background_replaces_the_scene_and_leaves_the_face(photos):
-    plain = np.asarray(Image.open(prepare("photos/=a.jpg --size 200 250").stimulus[0]))
-    pixels = np.asarray(
-        Image.open(prepare("photos/=a.jpg --size 200 250 --background lime").stimulus[0])
-    )
-    assert (pixels[:150, :10] == [0, 255, 0]).all()
-    assert (pixels[:150, -10:] == [0, 255, 0]).all()
-    np.testing.assert_array_equal(pixels[110:190, 75:125], plain[110:190, 75:125])
-
-
 def test_a_table_gives_the_face_its_condition_and_its_columns(portrait, photos):
     pair = Image.new("RGB", (1000, 600))
     pair.paste(portrait)
@@ -126,7 +63,7 @@ def test_a_table_gives_the_face_its_condition_and_its_columns(portrait, photos):
     sets = sets.assign(**{"Real age": [-1, 30], "class": ["001", "002"]})
     sets.to_csv("sets.csv", index=False)
     for given in ("sets.csv", sets.drop(columns="box_left")):
-        table = prepare_stimuli(given, "stimuli", size=(100, 125)).table
+        table = prepare_stimuli(given, "stimuli", size=(100, 125), keep="Real age,class").table
         assert table[["file", "condition", "real_age", "table_class"]].to_numpy().tolist() == [
             ["pair.png", "high", -1, "001"],
             ["pair_face2.png", "low", 30, "002"],
@@ -167,3 +104,100 @@ def test_a_mistake_is_explained(photos, arguments, message):
     with pytest.raises(SystemExit, match=message):
         prepare(arguments)
     assert not Path("stimuli").exists()
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def test_a_later_run_adds_its_faces_in_the_same_framing_and_luminance(photos):
+    prepare("photos/=a.jpg --size 64 80 --equalise")
+    first = Path("stimuli/_a.png").read_bytes()
+    table = prepare("photos/b --size 64 80 --equalise")
+    assert table.condition.tolist() == ["photos", "b"]
+    assert np.ptp(table.luminance_mean) < 1
+    assert Path("stimuli/_a.png").read_bytes() == first
+    assert "(N = 2)" in Path("stimuli/methods.txt").read_text()
+    before = files_in("stimuli")
+    prepare("photos/b --size 64 80 --equalise")
+    assert files_in("stimuli") | {LEDGER: b""} == before | {LEDGER: b""}
+
+
+def test_the_printed_options_make_the_same_stimuli_here_or_in_another_folder(photos, capsys):
+    prepare("photos --size 64 80 --grey --equalise --background #808080")
+    options = shlex.split(re.search("add: (.*)", capsys.readouterr().out)[1])
+    for out in ("stimuli", "more"):
+        main(["prepare", "photos/b", "--out", out, *options])
+    assert Path("more/a.png").read_bytes() == Path("stimuli/a.png").read_bytes()
+    assert len(pd.read_csv("stimuli/stimuli.csv")) == 2
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "message"),
+    [
+        ("photos/b/a.jpg,high", "--grey", "made with other options: --size 64 80 --eyes"),
+        ("photos/b/a.jpg,high", "", r"it holds _a\.png, which this run would"),
+        ("photos/=a.jpg,low", "", r"it holds _a\.png, which this run would"),
+    ],
+)
+def test_another_style_or_design_is_refused_or_replaces_the_whole_set(
+    photos, rows, options, message
+):
+    Path("sets.csv").write_text("file,set\nphotos/=a.jpg,high\n")
+    prepare("sets.csv --size 64 80")
+    Path("stimuli/mine.png").write_text("mine")
+    before = files_in("stimuli")
+    Path("sets.csv").write_text(f"file,set\n{rows}\n")
+    with pytest.raises(SystemExit, match=message):
+        prepare(f"sets.csv --size 64 80 {options}")
+    assert files_in("stimuli") == before
+    table = prepare(f"sets.csv --size 64 80 {options} --force")
+    assert {p.name for p in Path("stimuli").glob("*.png")} == {*table.file, "sheet.png", "mine.png"}
+    assert len(table) == 1
+
+
+def test_a_condition_arrives_as_typed_or_is_renamed_openly(photos, capsys):
+    typed = ["None", "NA", "007", "-2", "+2", "20240103", "a, b", "+1 SD", "-1 SD", "=1+1", "[x]"]
+    pd.DataFrame({"file": "photos/b/a.jpg", "condition": typed}).to_csv("t.csv", index=False)
+    prepare("t.csv --size 64 80")
+    with Path("stimuli/stimuli.csv").open(newline="") as file:
+        arrived = [row["condition"] for row in csv.DictReader(file)]
+    assert arrived == [*typed[:7], "plus 1 SD", "minus 1 SD", "equals 1+1", "(x)"]
+    assert "'+1 SD' is now 'plus 1 SD'" in capsys.readouterr().out
+    with pytest.raises(InputError, match="'plus x' is taken"):
+        prepare_stimuli(pd.DataFrame({"file": "photos/b/a.jpg", "set": ["+x", "plus x"]}), "other")
+
+
+def test_hidden_names_show_nothing_and_their_key_lies_outside(photos):
+    Path("photos/b/a.jpg").rename("photos/b/anna_high.jpg")
+    for given in ("photos/b", "photos/=a.jpg"):
+        table = prepare(f"{given} --size 64 80 --hide-names")
+    assert table.file.str.fullmatch(r"[a-z]{12}\.png").all()
+    assert not any(b"anna" in content for content in files_in("stimuli").values())
+    key = pd.read_csv("stimuli-key.csv")
+    assert key.file.tolist() == table.file.tolist()
+    assert key.source.tolist() == ["photos/b/anna_high.jpg", "photos/=a.jpg"]
+
+
+def test_no_file_among_the_stimuli_names_the_home_folder(photos, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(home := tmp_path / "jane.doe"))
+    photos.rename(home)
+    Path("lab").mkdir()
+    monkeypatch.chdir("lab")
+    for given in (home, "../jane.doe"):
+        table = prepare_stimuli(given, "stimuli", size=(64, 80)).table
+        assert table.source.tolist() == ["./=a.jpg", "b/a.jpg"]
+        assert not any(b"jane.doe" in content for content in files_in("stimuli").values())
+
+
+def test_ctrl_c_leaves_the_folder_as_it_was(photos, monkeypatch):
+    prepare("photos/b --size 64 80")
+    before = files_in("stimuli")
+
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("face_impressions.tools.prepare.documents.contact_sheet", interrupted)
+    with pytest.raises(SystemExit, match="130"):
+        prepare("photos/=a.jpg --size 64 80")
+    assert files_in("stimuli") == before

@@ -5,7 +5,7 @@ import json
 from face_impressions.workflow.job import current_job
 
 with current_job() as job:
-    from face_impressions.files.provenance import summarise, trace
+    from face_impressions.files.provenance import shareable, summarise, trace
     from face_impressions.learners.export import export_bundle
     from face_impressions.learners.scored_study import ScoredStudy, StudySettings
     from face_impressions.learners.trained_members import read_member
@@ -27,6 +27,6 @@ with current_job() as job:
     provenance |= {
         "folder": str(job.output["provenance"].parent),
         "has_report": job.settings["has_report"],
-        "jobs": [{key: value for key, value in each.items() if key != "cost"} for each in jobs],
+        "jobs": list(map(shareable, jobs)),
     }
     job.output["provenance"].write_text(json.dumps(provenance, indent=1) + "\n")

@@ -12,8 +12,6 @@ from face_impressions.files.listing import is_system_file
 
 # A record is JSON, as it lies on disk and in `provenance.json`.
 Record = dict[str, Any]
-# Where each participant has a file, its name may be theirs.
-MOST_NAMED_TABLES = 2
 REQUIRED = {"rule", "inputs", "outputs", "files"}
 
 
@@ -102,17 +100,31 @@ def trace(outputs: Iterable[Path]) -> list[Record]:
     return records
 
 
+def shareable(record: Record) -> Record:
+    """Return a job's record without its cost, and without the names of a lab's files of ratings.
+
+    A participant's file is often named by their ID, and a setting may exclude them by it. The
+    digests still show whether two studies read the same files in the same way.
+    """
+    record = without_cost(record)
+    if record["rule"] != "summarise_ratings" or "ratings" not in record["settings"]:
+        return record
+    return record | {
+        "inputs": [name for name in record["inputs"] if name not in record["content"]],
+        "content": {"ratings": value_digest(sorted(record["content"].values()))},
+        "settings": {"digest": value_digest(record["settings"])},
+    }
+
+
 def summarise(records: list[Record], config: Record) -> Record:
     """Return the data, config, code and libraries behind a result. It names no person."""
 
     def merged(key: str, rule: str | None = None) -> dict[str, str]:
-        chosen = [record for record in records if rule in (None, record["rule"])]
+        chosen = [shareable(record) for record in records if rule in (None, record["rule"])]
         return dict(sorted(item for record in chosen for item in record[key].items()))
 
     images = merged("content", "extract_features")
     tables = merged("content", "summarise_ratings")
-    if len(tables) > MOST_NAMED_TABLES:
-        tables = {"ratings": value_digest(tables)}
     return {
         "face_impressions": __version__,
         "data": tables | {"images": value_digest(images)},

@@ -10,7 +10,8 @@ from face_impressions.errors import InputError, some_of
 from face_impressions.numerics.arrays import Array
 from face_impressions.photos.labels import MOST, Matches, PhotoIndex
 from face_impressions.photos.listed_face import FACE
-from face_impressions.photos.spellings import parts_of
+from face_impressions.photos.locating import PHOTO_COLUMNS
+from face_impressions.photos.spellings import is_image, parts_of
 from face_impressions.tables.numbers import is_number
 from face_impressions.tables.table import ROW_NAMES, Table
 
@@ -24,6 +25,7 @@ VIEWS = re.compile(
     r"deg(rees)?)(?![a-z])",
     re.IGNORECASE,
 )
+_IN_FOLDER = re.compile(r"[^\W\d][/\\]\w*\d")
 
 
 class SeveralKeys(InputError):
@@ -56,9 +58,19 @@ def join_to_photos(
     """
     index = PhotoIndex(photos)
     fits = {key: index.candidates(table.columns[key].labels) for key in keys}
-    if not (most := max(map(len, fits.values()), default=0)):
-        raise InputError(f"{table.name}: no column names the photos, such as {some_of(photos, 3)}")
+    most = max(map(len, fits.values()), default=0)
     likely = [key for key in keys if len(fits[key]) > BY_CHANCE * most]
+    # Any column of whole numbers fits some photos that are numbered, so it is no stand-in for a
+    # column that names other photos.
+    named = [key for key in keys if _names_files(table, key)]
+    if named and not any(fits[key] for key in named):
+        likely = [key for key in likely if not all(map(is_number, fits[key]))]
+    if not likely:
+        held = f"; {named[0]} holds {some_of(table.columns[named[0]].labels, 3)}" if named else ""
+        raise InputError(
+            f"{table.name}: no column names the photos, such as {some_of(photos, 3)}{held}. If "
+            "one does, write the names in it as the photos have them"
+        )
     joins, faults = {}, {}
     for key in likely:
         try:
@@ -68,7 +80,6 @@ def join_to_photos(
     # Ages repeat and so are no key, but a column that names about as many photos as any may be.
     most = max((len(fits[key]) for key in joins), default=most)
     likely = [key for key in likely if key in joins or len(fits[key]) > MOST * most]
-    # Any column of whole numbers fits some photos that are numbered.
     likely = [key for key in likely if not all(map(is_number, fits[key]))] or likely
     likely = [key for key in likely if key != ROW_NAMES] or likely
     best = max(likely, key=lambda key: (len(fits[key]), key in joins))
@@ -77,6 +88,12 @@ def join_to_photos(
     if best in faults or not all(_agree(joins[best], joins.get(key)) for key in likely):
         raise SeveralKeys(table.name, likely)
     return Join(best, joins[best])
+
+
+def _names_files(table: Table, name: str) -> bool:
+    labels = table.columns[name].labels[:50]
+    are_paths = 2 * sum(bool(is_image(x) or _IN_FOLDER.search(x)) for x in labels) > len(labels)
+    return name in PHOTO_COLUMNS or (are_paths and len(labels) > 1)
 
 
 def _agree(rows: Array, other: Array | None) -> bool:

@@ -17,8 +17,8 @@ from face_impressions.tables.table import ROW_NAMES, Table
 PHOTO_PATH = "photo_path"
 # A table that may be saved anywhere, as the gallery's is, knows its photos by their content.
 CHECKSUM = "photo_checksum"
-_OWN_NAMES = ("file", "filename")
-_USUAL_NAMES = ("stimulus", "image", "photo", "id", ROW_NAMES)
+PHOTO_COLUMNS = ("file", "filename", "stimulus", "image", "photo", "id")
+_OWN_NAMES, _USUAL_NAMES = PHOTO_COLUMNS[:2], (*PHOTO_COLUMNS[2:], ROW_NAMES)
 _OUR_COLUMNS = ({"face", "box_left"}, {"share_applied"})
 
 Photos = list[Path | None]
@@ -53,23 +53,22 @@ def locate_photos(
         files = images_under(images, limit=MAX_PHOTOS)
         found = PhotoIndex(files, images).photos_of(labels, table.name)
         return [files[found[label]] if label in found else None for label in labels]
-    folder = Path(os.path.realpath(table.path.parent if table.path else ""))
-    is_unchanged = bool(table.path and Ledger(table.path.parent).origin(table.path))
-    ways = [(column, folder)]
-    if paths in table:
-        ways.insert(0, (paths, folder))
-    if is_unchanged:
+    folder, here = Path(os.path.realpath(table.path.parent if table.path else "")), Path.cwd()
+    if CHECKSUM in table:
+        return _with_checksums(table, column, [folder, here, *folder.parents, *here.parents])
+    ways = [(paths, folder), (column, folder)] if paths in table else [(column, folder)]
+    if table.path and Ledger(table.path.parent).origin(table.path):
         return _found_from(table, *ways[0])
     if table.path:  # it may have been saved in a subfolder of the one where its paths start
-        above = [each for each in folder.parents if each.is_relative_to(Path.cwd())]
+        above = [each for each in folder.parents if each.is_relative_to(here)]
         ways += [(column, each) for each in dict.fromkeys([folder.parent, *above])]
     elif paths in table and not all(map(os.path.isabs, filter(None, table.columns[paths].labels))):
         del ways[0]  # a data frame has no folder for them to start at
     results = [_found_from(table, *way) for way in ways]
     # Our own tables name photos as every project does, so the current folder proves nothing.
     is_ours = any(names <= table.columns.keys() for names in _OUR_COLUMNS)
-    if not any(map(any, results)) and (CHECKSUM in table or not is_ours):
-        return _found_from(table, column, Path.cwd())
+    if not any(map(any, results)) and not is_ours:
+        return _found_from(table, column, here)
     best = max(results, key=lambda photos: sum(map(bool, photos)))
     _refuse_rivals(table, labels, best, results)
     if best is results[0] and ways[0][0] == paths:
@@ -91,14 +90,31 @@ def checksum(photo: Path) -> str:
 def _found_from(table: Table, column: str, folder: Path) -> Photos:
     cells = table.labelled(column)
     files = [_file_at(folder, label) for label in cells.labels]
-    photos = [files[code] for code in cells.codes]
-    if CHECKSUM not in table:
-        return photos
-    codes = table.text(CHECKSUM)
-    return [
-        photo if photo and code in ("", checksum(photo)) else None
-        for photo, code in zip(photos, codes, strict=True)
-    ]
+    return [files[code] for code in cells.codes]
+
+
+def _with_checksums(table: Table, column: str, folders: Sequence[Path]) -> Photos:
+    """A photo with the right content is the right one wherever it lies.
+
+    A row that was added by hand has no checksum, and starts where the others do.
+    """
+    codes, most = table.text(CHECKSUM).tolist(), -1
+    best: Photos = []
+    for folder in dict.fromkeys(folders):
+        photos = _found_from(table, column, folder)
+        proven = [
+            bool(photo and code == checksum(photo))
+            for photo, code in zip(photos, codes, strict=True)
+        ]
+        if sum(proven) > most:
+            most = sum(proven)
+            best = [
+                photo if is_right or not code else None
+                for photo, is_right, code in zip(photos, proven, codes, strict=True)
+            ]
+        if most == len(table):
+            break
+    return best
 
 
 def _file_at(folder: Path, label: str) -> Path | None:
@@ -115,7 +131,7 @@ def _file_at(folder: Path, label: str) -> Path | None:
 def _refuse_rivals(
     table: Table, labels: Sequence[str], best: Photos, results: list[Photos]
 ) -> None:
-    for photos in results if CHECKSUM not in table else ():
+    for photos in results:
         for label, one, other in zip(labels, best, photos, strict=True):
             if one and other and one != other and not one.samefile(other):
                 raise InputError(

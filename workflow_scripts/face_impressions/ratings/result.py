@@ -1,8 +1,10 @@
 """Ratings as they were read: the mean of each photo on each trait, and how that came about."""
 
+import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -155,3 +157,17 @@ def note_lines(notes: Mapping[str, list[str]], limit: int) -> list[str]:
             else f"{reason} ({len(names):,}): {shown}."
         )
     return lines
+
+
+def without_file_names(
+    notes: Mapping[str, list[str]], files: Iterable[Path]
+) -> dict[str, list[str]]:
+    """Return the notes with a number for each of the `files`, whose name may be a rater's ID."""
+    numbers = {str(file): f"file {number}" for number, file in enumerate(files, 1)}
+    names = re.compile("|".join(map(re.escape, sorted(numbers, key=len, reverse=True))))
+    return {
+        reason: [
+            numbers.get(note) or names.sub(lambda name: numbers[name[0]], note) for note in each
+        ]
+        for reason, each in notes.items()
+    }

@@ -133,7 +133,9 @@ class Table:
         column = self.columns[name]
         if not GROUPED.search("\n".join(column.labels)):
             return column
-        marks = decimal_marks(column.labels, self.separator) or self._decimal_marks
+        # With commas between its cells, a point is always a decimal one.
+        own = decimal_marks(column.labels, "," if self.separator == "," else "")
+        marks = own or self._decimal_marks
 
         def cleared(cell: str) -> str:
             if (number := ungrouped(cell, marks)) is None:

@@ -78,7 +78,7 @@ class EditTable:
         is_lost = pd.Series(
             displaced(list(zip(keys, earlier[CONDITION], strict=True)), pairs, whole)
         )
-        is_lost |= earlier["file"].isin(new["file"]) & ~is_again
+        is_lost |= earlier["file"].isin({*new["file"]} - {""}) & ~is_again
         # Another editor makes other pictures, and so does another model where it holds traits.
         makers = [EDITOR, MODEL_COLUMN] if new["hold"][0] else [EDITOR]
         is_other = (earlier[makers].ne(new.loc[0, makers]) & earlier[makers].ne("")).any(axis=1)

@@ -7,6 +7,7 @@ const savedColumns = (traitsToSave) => [
   ["condition", (face) => selection.faces.get(face)],
   ...BOX_COLUMNS.map((column, side) => [column, (face) => face.box[side]]),
   ...traitsToSave.map((trait) => [traits[trait].column, (face) => face.scores[trait]]),
+  ["photo_checksum", (face) => face.checksum],
   ["model", () => model],
 ];
 const BOX_COLUMNS = ["box_left", "box_top", "box_right", "box_bottom"];
@@ -61,6 +62,7 @@ const faceKey = (file, number) => `${Number(number)} ${file}`;
 
 function whyUnfit(row, face, earlierCondition, condition) {
   if (!face) return "not on this page";
+  if (row.get("photo_checksum") && row.get("photo_checksum") !== face.checksum) return "it was saved for another photo of this name; if the photo was only retouched, delete the column photo_checksum";
   const hasMoved = (column, side) => row.get(column) && Math.abs(row.get(column) - face.box[side]) > BOX_TOLERANCE_PIXELS;
   if (BOX_COLUMNS.some(hasMoved)) return "its box differs, so this may be another photo; if it is not, delete the box columns";
   if (earlierCondition !== undefined && earlierCondition !== condition) return `an earlier row gave it ${conditionName(earlierCondition)}`;
