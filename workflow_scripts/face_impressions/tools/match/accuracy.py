@@ -41,7 +41,7 @@ def accuracy_of(pool: Pool, model: Path | None) -> Accuracy:
     labels = pool.labels.iloc[:, 1:]
     version = next(map(str, labels.reindex(columns=[MODEL_COLUMN])[MODEL_COLUMN].dropna()), None)
     if not version and not model:
-        return Accuracy("face" in labels or pool.source.parts[-2:] == HELD_OUT_PREDICTIONS)
+        return Accuracy("face" in labels or Path(pool.source).parts[-2:] == HELD_OUT_PREDICTIONS)
     manifest = load_manifest(model or BUILT_IN)
     if version and version != manifest.version:
         if not model:

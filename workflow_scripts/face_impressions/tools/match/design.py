@@ -2,44 +2,36 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from face_impressions.config.own_data import Reading
-from face_impressions.errors import InputError, some_of
-from face_impressions.files.csv_output import write_csv
-from face_impressions.files.ownership import Output, require_replaceable, written
-from face_impressions.files.table_listing import own_files
+from face_impressions.errors import InputError
 from face_impressions.numerics.arrays import Array
+from face_impressions.photos.listed_face import BOX
+from face_impressions.photos.locating import PHOTO_PATH
 from face_impressions.ratings.perceived import MODEL_COLUMN, listed
 from face_impressions.ratings.reader import validated
-from face_impressions.tools.batch.face_tables import (
-    PHOTO_PATH,
-    TableSource,
-    find_photos,
-    table_file,
-)
-from face_impressions.tools.batch.inputs import SHEET
-from face_impressions.tools.batch.rows import BOX
+from face_impressions.tables.listing import own_files
+from face_impressions.tables.reading import TableSource
+from face_impressions.tools.batch.design_notes import DesignNotes, rows_digest
 from face_impressions.tools.match.accuracy import Accuracy, accuracy_of, gaps_for_raters
 from face_impressions.tools.match.advice import ways_out
 from face_impressions.tools.match.balance import balance_table
 from face_impressions.tools.match.choice import NoSets, choose_faces
 from face_impressions.tools.match.methods import methods_of
+from face_impressions.tools.match.outputs import safe_outputs, write_design
 from face_impressions.tools.match.plan import LEVEL_NAMES, LIST, Plan
 from face_impressions.tools.match.pool import Pool
+from face_impressions.tools.match.reading import read_pool
 from face_impressions.tools.match.roles import FREE, Request
-from face_impressions.tools.match.sheet import contact_sheet
 from face_impressions.tools.match.summary import summary_of
-from face_impressions.tools.match.tables import read_pool
 
 File = str | os.PathLike[str]
 Names = str | Iterable[str]
 
-FILES = {"sets.csv": "sets", "balance.csv": "balance", "sheet.png": SHEET}
 
 
 class Design:
@@ -65,12 +57,7 @@ class Design:
     """
 
     def __init__(
-        self,
-        plan: Plan,
-        chosen: Array,
-        accuracy: Accuracy,
-        inputs: Sequence[Path],
-        images: Path | None,
+        self, plan: Plan, chosen: Array, accuracy: Accuracy, inputs: Sequence[Path]
     ) -> None:
         self._plan, self._chosen, self._accuracy, self._inputs = plan, chosen, accuracy, inputs
         factors, balance = _factors_of_sets(plan), balance_table(plan, chosen)
@@ -81,11 +68,14 @@ class Design:
         self.factors = tuple(name for name in (*plan.by, *factors) if name != "set")
         self.methods = methods_of(plan, chosen, balance, accuracy)
         self._name = str(plan.pool.labels.columns[0])
-        self._photos = find_photos(list(self.sets[self._name]), plan.pool.source, images)
         if MODEL_COLUMN in plan.pool.labels.columns[1:]:
             self.balance[MODEL_COLUMN] = self.sets[MODEL_COLUMN].iloc[0]
-        if images:
-            self.sets[PHOTO_PATH] = [str(photo or "") for photo in self._photos]
+        labels = self.sets[self._name].tolist()
+        if any(photos := plan.pool.locate(labels)):
+            self.sets[PHOTO_PATH] = [str(photo.absolute()) if photo else "" for photo in photos]
+        rows = rows_digest(labels, self.sets["set"])
+        self._notes = DesignNotes([*self.factors], [self.methods], rows)
+        self._notes.attach(self.sets)
 
     def summary(self) -> str:
         """Return the balance, what raters can be expected to see, and the gaps that remain."""
@@ -118,16 +108,7 @@ class Design:
             "Perceived traits are impressions, not facts about these people."
             + "".join(f" Model: {version}." for version in models),
         ]
-        sheet, blank = contact_sheet(self.sets, self._name, self._photos, title)
-        with ExitStack() as stack:
-            sets_file, balance_file, picture = (
-                stack.enter_context(written(each)) for each in outputs
-            )
-            write_csv(self.sets, sets_file)
-            write_csv(balance, balance_file)
-            sheet.save(picture, compress_level=2)
-        missing = f"The sheet lacks the photos {some_of(blank, 3)}; --images says where they are.\n"
-        return f"{missing * bool(blank)}Wrote {', '.join(FILES)} in {folder}."
+        return write_design(outputs, self.sets, balance, self._name, self._notes, title, force)
 
 
 def match_faces(
@@ -145,6 +126,7 @@ def match_faces(
     tolerance: float = Request.tolerance,
     least_contrast: float = Request.least_contrast,
     images: File | None = None,
+    different_people: bool = False,
     model: File | None = None,
     **reading: object,
 ) -> Design:
@@ -183,6 +165,8 @@ def match_faces(
         The smallest step from one level to the next that is worth having, in SDs.
     images : path, optional
         The folder of the photos, if the table's names do not lead to them.
+    different_people : bool
+        Every photo shows another person, whatever the names of the files suggest.
     model : path, optional
         The folder of the model that gave the scores, for its accuracy. The built-in one needs none.
     **reading
@@ -217,19 +201,19 @@ def match_faces(
     others = (
         [with_tables] if isinstance(with_tables, str | os.PathLike | pd.DataFrame) else with_tables
     )
-    with ExitStack() as stack:
-        path, *own = (stack.enter_context(table_file(each)) for each in (table, *others))
-        folder, bundle = (Path(each) if each else None for each in (images, model))
-        return design_of(path, own, with_key, validated(Reading, reading), request, folder, bundle)
+    folder, bundle = (Path(each) if each else None for each in (images, model))
+    options = validated(Reading, reading)
+    return design_of(table, others, with_key, options, request, folder, different_people, bundle)
 
 
 def design_of(
-    table: Path,
-    own_tables: Sequence[Path],
+    table: TableSource,
+    own_tables: Sequence[TableSource],
     key: str | None,
     reading: Reading,
     request: Request,
     images: Path | None,
+    different_people: bool,
     model: Path | None,
 ) -> Design:
     """Read the tables and choose the faces. `key` is the column that joins `own_tables`."""
@@ -237,7 +221,7 @@ def design_of(
 
     def read(where: Sequence[str]) -> Pool:
         narrowed = reading.model_copy(update={"where": [*reading.where, *where]})
-        return read_pool(table, own_tables, key, narrowed, named, images)
+        return read_pool(table, own_tables, key, narrowed, named, images, different_people)
 
     plan = Plan(read(()), request)
     accuracy = accuracy_of(plan.pool, model)
@@ -245,14 +229,8 @@ def design_of(
         plan, chosen = choose_faces(plan)
     except NoSets as error:
         raise InputError("\n".join([str(error), *ways_out(plan, error.reached, read)])) from None
-    return Design(plan, chosen, accuracy, [*own_files([table], reading), *own_tables], images)
-
-
-def safe_outputs(folder: Path, inputs: Sequence[Path], force: bool) -> list[Output]:
-    """Return a design's files, once it is known that writing them loses nothing."""
-    outputs = [Output(folder / name, kind) for name, kind in FILES.items()]
-    require_replaceable(outputs, inputs, force)
-    return outputs
+    files = [Path(each) for each in (table, *own_tables) if not isinstance(each, pd.DataFrame)]
+    return Design(plan, chosen, accuracy, own_files(files, reading) if files else [])
 
 
 def _factors_of_sets(plan: Plan) -> dict[str, Array]:
@@ -273,9 +251,9 @@ def _sets_table(plan: Plan, chosen: Array, of_sets: Mapping[str, Array]) -> pd.D
     order = order[chosen[order] >= 0]
     factors = {name: values[chosen[order]] for name, values in of_sets.items()}
     kept = [c for c, role in plan.roles.items() if role != FREE or c not in pool.perceived]
-    faces = pool.labels.join(pool.columns[kept]).iloc[order].reset_index(drop=True)
-    numbered_groups = pool.columns[plan.by].select_dtypes("number")
-    for column in faces.columns[1:].intersection(["face", *BOX, *numbered_groups]):
+    columns = pool.columns.assign(**pool.as_typed)[kept]
+    faces = pool.labels.join(columns).iloc[order].reset_index(drop=True)
+    for column in faces.columns[1:].intersection(["face", *BOX]):
         faces[column] = faces[column].convert_dtypes()
     if MODEL_COLUMN in faces.columns[1:]:
         faces[MODEL_COLUMN] = faces.pop(MODEL_COLUMN)
