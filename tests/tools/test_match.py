@@ -413,7 +413,7 @@ def test_an_unknown_error_is_called_unknown(scores):
     assert "unknown for perceived bold, where the model was never checked on real" in unchecked
     assert "Expect" not in unchecked
     means = scores.drop(columns=["face", "status", "model"])[2:]
-    assert re.search("error does not apply.*means of our own ratings", said(means), re.DOTALL)
+    assert re.search("error does not apply.*Say here whose ratings", said(means), re.DOTALL)
     Path("cv").mkdir()
     means.to_csv("cv/predictions.csv", index=False)
     assert "own ratings" not in said("cv/predictions.csv")
@@ -475,7 +475,8 @@ def test_the_methods_give_the_figures_but_no_path_or_private_value(scores, tmp_p
     design = match_faces(table, "warm", match="bold", by="clinic", n=10)
     gaps = design.balance.groupby("role").difference.agg(lambda each: each.abs().max())
     for part in (
-        "4 sets of 10 faces (2 groups by clinic × 2 levels of perceived warm) from a pool of 298",
+        "From a pool of 298 faces, 4 sets of 10 faces",
+        "(2 groups by clinic × 2 levels of perceived warm) were chosen",
         "made by the model v7",
         f"differed by {gaps.contrast:.2f} SD in perceived warm",
         f"on perceived bold (largest difference between two sets' means: {gaps.matched:.2f} SD)",

@@ -252,6 +252,8 @@ def _sets_table(plan: Plan, chosen: Array, of_sets: Mapping[str, Array]) -> pd.D
     factors = {name: values[chosen[order]] for name, values in of_sets.items()}
     kept = [c for c, role in plan.roles.items() if role != FREE or c not in pool.perceived]
     columns = pool.columns.assign(**pool.as_typed)[kept]
+    for column in plan.by:  # `F` and `f` are one group, and an analysis must find them so
+        columns[column] = columns[column].groupby(pool.columns[column]).transform("first")
     faces = pool.labels.join(columns).iloc[order].reset_index(drop=True)
     for column in faces.columns[1:].intersection(["face", *BOX]):
         faces[column] = faces[column].convert_dtypes()

@@ -24,8 +24,8 @@ def methods_of(plan: Plan, chosen: Array, balance: pd.DataFrame, accuracy: Accur
     if request.lists > 1:
         factors.append(f"{request.lists} equivalent lists")
     sentences = [
-        f"We chose {len(plan.sets)} sets of {request.size:,} faces ({' × '.join(factors)}) from a "
-        f"pool of {pool}, with face-impressions {__version__}.",
+        f"From a pool of {pool}, {len(plan.sets)} sets of {request.size:,} faces "
+        f"({' × '.join(factors)}) were chosen with face-impressions {__version__}.",
         *_source(plan, accuracy),
         "Differences are given in standard deviations (SD) of the pool.",
         *_contrasts(plan, chosen, balance),
@@ -44,7 +44,7 @@ def _source(plan: Plan, accuracy: Accuracy) -> Iterator[str]:
         model = f"the model {accuracy.version}" if accuracy.version else "a model"
         yield f"Perceived traits were predictions of raters' mean impressions, made by {model}."
     elif plan.pool.perceived:
-        yield "Perceived traits were the means of our own ratings."
+        yield "[Say here whose ratings the perceived traits were.]"
 
 
 def _contrasts(plan: Plan, chosen: Array, balance: pd.DataFrame) -> Iterator[str]:
