@@ -88,16 +88,17 @@ class Pool:
     def variables(self, column: str) -> list[Variable]:
         """Return a column's numbers, or each of its categories; nothing for one or too many."""
         cells = self.columns[column]
-        values = np.sort(cells.dropna().unique().astype(object))
         if pd.api.types.is_numeric_dtype(cells):
-            are_codes = len(values) <= MOST_CODES and not (cells % 1).any()
-            if column in self.perceived or column.endswith("age") or not are_codes:
+            is_measure = column in self.perceived or column.endswith("age")
+            if is_measure or cells.nunique() > MOST_CODES or (cells % 1).any():
                 return [self.number(column)]
+        if not 1 < cells.nunique() <= MOST_CATEGORIES:
+            return []
+        values = sorted(cells.dropna().unique())
         indicators = ((cells == value).astype(float).where(cells.notna()) for value in values)
         return [
             Variable(f"{column} = {as_text(value)}", indicator.to_numpy(), is_category=True)
             for value, indicator in zip(values, indicators, strict=True)
-            if 1 < len(values) <= MOST_CATEGORIES
         ]
 
     def require_few_values(self, column: str, way_out: str) -> None:

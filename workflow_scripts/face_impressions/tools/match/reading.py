@@ -23,7 +23,7 @@ from face_impressions.photos.locating import (
     locate_photos,
     photo_column,
 )
-from face_impressions.ratings.export import read_export, stacked
+from face_impressions.ratings.export import Export, read_export, stacked
 from face_impressions.ratings.perceived import MODEL_COLUMN, column_name
 from face_impressions.ratings.photo_tables import people_in_table
 from face_impressions.ratings.reader import ratings_in
@@ -176,9 +176,7 @@ def _rating_pool(
     index = PhotoIndex(files, images) if files else None
 
     def read(wanted: Sequence[str] = ()) -> Ratings:
-        if isinstance(source, pd.DataFrame):
-            return ratings_in(stacked(read_tables(source), DATA_FRAME, {}), index, reading, wanted)
-        return ratings_in(read_export([Path(source)], reading.sheets), index, reading, wanted)
+        return ratings_in(_export(source, table, reading.sheets), index, reading, wanted)
 
     wanted = [name for name in named if table and name in table and table.is_numeric(name)]
     try:
@@ -217,6 +215,15 @@ def _rating_pool(
     return Pool(
         names.name, labels, columns, perceived, np.arange(len(labels)), as_typed, locate, notes
     )
+
+
+def _export(source: TableSource, table: Table | None, sheets: Sequence[str]) -> Export:
+    """Return a fresh copy for the reader of ratings. A `table` at hand is not parsed again."""
+    if table and not sheets and not table.other_sheets:
+        return stacked([replace(table, columns={**table.columns})], table.name, {})
+    if isinstance(source, pd.DataFrame):
+        return stacked(read_tables(source), DATA_FRAME, {})
+    return read_export([Path(source)], sheets)
 
 
 def _columns_about_photos(
