@@ -19,9 +19,9 @@ from face_impressions.tools.match.pool import Pool, as_text
 from face_impressions.tools.match.roles import DEMOGRAPHICS, HELD, Request, demographic_of
 from face_impressions.tools.match.wording import in_a_series
 
-# Other sizes are tried at these shares of the largest one below the request's, and then at twice
-# the request's, since larger sets are easier to balance.
-SIZE_SHARES = (1, 0.95, 0.9, 0.8, 0.65, 0.5, 0.3)
+# Other sizes are these multiples of the largest one below the request's. Some are larger, since
+# larger sets can be easier to balance.
+SIZE_FACTORS = (1, 0.95, 0.9, 0.8, 0.65, 0.5, 1.4, 2, 0.3)
 WIDER_TOLERANCES = (0.1, 0.25)
 # So many columns are tried in turn, to take one out of --match or to add one.
 MOST_COLUMNS = 3
@@ -94,9 +94,8 @@ def _combined_changes(plan: Plan) -> Iterator[Request]:
 
 
 def _resized(plan: Plan, request: Request) -> list[Request]:
-    largest = min(request.size - 1, plan.largest_size)
-    sizes = [round(largest * share) for share in SIZE_SHARES]
-    sizes.append(min(2 * request.size, plan.largest_size))
+    next_size = min(request.size - 1, plan.largest_size)
+    sizes = [min(round(next_size * factor), plan.largest_size) for factor in SIZE_FACTORS]
     return [replace(request, size=size) for size in sizes if size >= 2]
 
 
