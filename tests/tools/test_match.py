@@ -403,6 +403,16 @@ def test_the_gaps_for_raters_are_those_of_simulated_raters(scores):
     assert "does not apply to your own height" in summary
 
 
+def test_nothing_is_promised_between_groups_on_a_trait_that_defines_them(scores):
+    table = scores.assign(sex=["f", "m"] * 150, model=load_manifest(BUILT_IN).version)
+    table["perceived_gender"] = np.arange(FACES) % 2 * 9 + scores.perceived_bold
+    table = table.drop(columns=["perceived_twin", "perceived_happy", "perceived_white"])
+    assert "Two sets of one group may" in match_faces(table, "warm", by="sex", n=25).summary()
+    groups_alone = match_faces(table, by="sex", n=25)
+    assert "Two sets may" in groups_alone.summary()
+    assert not re.search("gender|nan", groups_alone.methods)
+
+
 def test_an_unknown_error_is_called_unknown(scores):
     def said(table, trait="warm", **options):
         design = match_faces(table, trait, n=5, **options)
@@ -456,7 +466,8 @@ def test_each_level_and_group_gets_equivalent_lists(scores, info):
     sets = design.sets
     assert design.factors == ("sex", "warm_level", "list")
     assert sets.groupby([*design.factors]).file.nunique().tolist() == [9] * 8
-    assert (sets.set == sets.sex + "_" + sets.warm_level + "_list" + sets.list.astype(str)).all()
+    names = sets.sex.str.lower() + "_" + sets.warm_level + "_list" + sets.list.astype(str)
+    assert sets.set.tolist() == names.tolist()
     assert sets.file.is_unique
     assert (pd.crosstab(sets.set, sets.site).nunique() == 1).all()
     warm = z_means(sets, scores, "warm").to_numpy().reshape(2, 2, 2)

@@ -33,7 +33,6 @@ File = str | os.PathLike[str]
 Names = str | Iterable[str]
 
 
-
 class Design:
     """Matched sets of faces, as `match_faces` returns them.
 

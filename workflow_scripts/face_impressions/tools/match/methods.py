@@ -61,6 +61,7 @@ def _contrasts(plan: Plan, chosen: Array, balance: pd.DataFrame) -> Iterator[str
 
 def _likeness(plan: Plan, balance: pd.DataFrame) -> Iterator[str]:
     """Give the largest gap that was reached on the matched columns, and on the held ones."""
+    balance = balance.dropna(subset="difference")  # a group's only set has none to compare with
     for role, verb in ((MATCHED, "matched on"), (HELD, "held alike on")):
         compared = [column for column in plan.columns(role) if column in balance.index]
         for is_within, sets in ((False, "The sets"), (True, "Within each group, the sets")):

@@ -15,7 +15,6 @@ from face_impressions.tools.match.roles import (
     DEMOGRAPHICS,
     FREE,
     HELD,
-    MATCHED,
     demographic_of,
 )
 from face_impressions.tools.match.wording import in_a_series
@@ -97,7 +96,7 @@ def _for_raters(plan: Plan, controlled: pd.DataFrame, accuracy: Accuracy) -> Ite
             "--model takes the folder of a study's model."
         )
     elif len(rows):
-        yield from _expected_gaps(rows.dropna(subset="model_r"), accuracy)
+        yield from _expected_gaps(plan, rows.dropna(subset="for_raters"), accuracy)
         if len(unknown := rows["trait"][rows["model_r"].isna()]):
             yield (
                 f"What raters will see is unknown for {in_a_series(unknown)}, where the model was "
@@ -107,7 +106,7 @@ def _for_raters(plan: Plan, controlled: pd.DataFrame, accuracy: Accuracy) -> Ite
         yield f"The model's error does not apply to your own {in_a_series(named)}."
 
 
-def _expected_gaps(rows: pd.DataFrame, accuracy: Accuracy) -> Iterator[str]:
+def _expected_gaps(plan: Plan, rows: pd.DataFrame, accuracy: Accuracy) -> Iterator[str]:
     if not len(rows):
         return
     yield f"A cautious guide to what raters will see, from the errors on {accuracy.checked_on}:"
@@ -116,10 +115,12 @@ def _expected_gaps(rows: pd.DataFrame, accuracy: Accuracy) -> Iterator[str]:
             f"  Expect a gap of about {row.for_raters:z.1f} SD in {row.trait}, and probably no "
             f"less than {row.for_raters_limit:z.1f}."
         )
-    for row in rows[rows["role"] == MATCHED].itertuples():
-        yield f"  Two sets may differ by up to {row.for_raters_limit:.1f} SD in {row.trait}."
-    if len(held := rows["for_raters_limit"][rows["role"] == HELD]):
-        yield f"  Two sets may differ by up to {held.max():.1f} SD in a held trait."
+    alike = rows[rows["role"] != CONTRAST]
+    traits = alike["trait"].mask(alike["role"] == HELD, "a held trait")
+    for trait, limits in alike["for_raters_limit"].groupby(traits.to_numpy(), sort=False):
+        is_within = any(map(plan.is_compared_within_groups, limits.index))
+        sets = "Two sets of one group" if is_within else "Two sets"
+        yield f"  {sets} may differ by up to {limits.max():.1f} SD in {trait}."
 
 
 def _remaining_gaps(plan: Plan, free: pd.DataFrame) -> Iterator[str]:
