@@ -159,7 +159,12 @@ rule judge_renders:
         backbones=1,
     params:
         task=checked(
-            lambda w: study.task("judge_renders", render_stamps(w.generator), **judge_settings())
+            lambda w: study.task(
+                "judge_renders",
+                render_stamps(w.generator),
+                may_be_empty=w.generator == OWN_RENDERS,
+                **judge_settings(),
+            )
         ),
     script:
         "../workflow_scripts/editor/judge_renders.py"

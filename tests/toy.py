@@ -55,9 +55,12 @@ def toy_image(colour, rng):
     return Image.fromarray((40 + 170 * colour + rng.normal(0, 8, (48, 48, 3))).astype(np.uint8))
 
 
-def randomised(model, folder):
+def randomised(config, folder):
     """Every weight matters: by default, biases start at 0 and scales at 1."""
-    torch.manual_seed(0)
+    from transformers import AutoModel  # slow to import
+
+    torch.manual_seed(0)  # before the model is built, which draws its first weights
+    model = AutoModel.from_config(config)
     for parameter in model.parameters():
         parameter.data += 0.1 * torch.randn_like(parameter)
     model.eval().save_pretrained(folder)
@@ -198,7 +201,11 @@ class ToyStudy:
 
 
 def varied(portrait, colour, rng):
-    """One real face, in another shape and tint."""
-    width, left = rng.integers(130, 190), rng.integers(90, 110)
+    """One real face, in another shape and tint.
+
+    The editor refuses to take a face out of the range of real ones. This face lies near the
+    widest of them, so it is narrowed by about a tenth, which leaves room in every direction.
+    """
+    width, left = rng.integers(132, 141), rng.integers(90, 110)
     face = portrait.crop((left, 30, left + 330, 400)).resize((width, 170)).rotate(rng.normal(0, 4))
     return Image.fromarray((np.asarray(face) * (0.55 + 0.45 * colour)).astype(np.uint8))

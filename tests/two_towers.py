@@ -23,7 +23,7 @@ def tiny_model(family, folder):
     }
     vision = SHAPE | {"patch_size": 8, "image_size": 32}
     config = transformers.AutoConfig.for_model(family, text_config=text, vision_config=vision)
-    model = randomised(transformers.AutoModel.from_config(config), folder)
+    model = randomised(config, folder)
     tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(WORDS)}, "?"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
     tokenizer.post_processor = processors.TemplateProcessing(

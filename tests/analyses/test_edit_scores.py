@@ -1,14 +1,18 @@
 """The scores of edits, on a planted generator, and users' folders of renders."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from face_impressions import InputError
+from face_impressions import Editor, InputError
 from face_impressions.analyses.demographics.edit_scores import edit_tables
+from face_impressions.analyses.demographics.judging import judge_renders
 from face_impressions.analyses.demographics.labels import Label, LabelledVectors
-from face_impressions.analyses.demographics.page import Sources, write_demographics
+from face_impressions.analyses.demographics.page import Sources, read_judged, write_demographics
 from face_impressions.analyses.demographics.render_folders import adults_alone, list_renders
+from face_impressions.analyses.demographics.rendering import render_portraits
 from face_impressions.analyses.demographics.space_study import study_space
 from face_impressions.config.demographics import Decoding, EditScoring
 from face_impressions.ratings.cells import Cells
@@ -98,6 +102,18 @@ def test_a_bad_folder_of_renders_is_named(tmp_path, names, message):
         (tmp_path / f"{name}.png").touch()
     with pytest.raises(InputError, match=message):
         list_renders(tmp_path, ["age"])
+
+
+def test_with_no_adult_to_edit_other_renders_are_scored_and_a_users_empty_folder_is_named(tmp_path):
+    folder = tmp_path / "renders"
+    assert render_portraits(Editor.load(), [], folder, ["dominant"], []) == 0
+    judge = SimpleNamespace(weights=SimpleNamespace(traits=cells().traits))
+    judge_renders(folder, judge, None, may_be_empty=True).to_parquet(tmp_path / "judged")
+    renders = pd.concat([read_judged(tmp_path / "judged", folder), planted()])
+    found, expected = (edit_tables(each, cells(), SETTINGS) for each in (renders, planted()))
+    pd.testing.assert_frame_equal(found["edits"], expected["edits"])
+    with pytest.raises(InputError, match="no images in it"):
+        judge_renders(folder, judge, None)
 
 
 @pytest.mark.parametrize("show_photos", [False, True])

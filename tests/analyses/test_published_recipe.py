@@ -36,7 +36,7 @@ def paper(tmp_path_factory):
     """presets/paper.yaml, with one tiny SwiGLU backbone for all, and less to train."""
     study = ToyStudy.create(tmp_path_factory.mktemp("paper"))
     config = transformers.Dinov2Config(**SHAPE, patch_size=14, use_swiglu_ffn=True)
-    randomised(transformers.Dinov2Model(config), study.folder / "giant")
+    randomised(config, study.folder / "giant")
     recipe = preset("paper")
     for features in recipe["features"].values():
         features |= {"backbone": "giant", "revision": None}

@@ -38,7 +38,7 @@ def backbone(request, tmp_path):
     else:
         gated = request.param == "swiglu"
         config = transformers.Dinov2Config(**SHAPE, image_size=32, use_swiglu_ffn=gated)
-    randomised(transformers.AutoModel.from_config(config), tmp_path)
+    randomised(config, tmp_path)
     return tmp_path
 
 

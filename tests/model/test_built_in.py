@@ -14,9 +14,9 @@ from face_impressions.model.bundle import load_manifest
 from face_impressions.model.location import BUILT_IN
 from face_impressions.model.probe import PROBE, probe_features
 from face_impressions.vision.alterations import SOURCE_PIXELS, altered
-from face_impressions.vision.crops import largest_face
+from face_impressions.vision.crops import largest_face, search_photo
 from face_impressions.vision.feature_store import stacked
-from toy import SHARED
+from toy import ROOT, SHARED
 
 
 def perceived(table):
@@ -46,12 +46,18 @@ def test_it_leads_with_real_photos_and_holds_no_real_person(built_in):
     assert {size for size in sizes if 64 < size < 30_000} <= {256, 768, 1004}
 
 
-def test_a_grey_oval_scores_much_like_its_photo(built_in, portrait):
-    crop = largest_face(portrait, SOURCE_PIXELS)
-    masked = altered(crop, "grey oval", np.random.default_rng(0))
-    table = built_in.predict([portrait, masked])
-    assert table.status.tolist() == ["ok", "ok"]
-    assert np.abs(np.diff(perceived(table), axis=0)).mean() < 7
+def test_grey_ovals_score_much_like_their_photos(built_in, portrait):
+    """The card's shift of 4.5 points is a mean over faces, so every face at hand takes part.
+
+    One oval cannot test it: the portrait's move by 5 to 9 points, and rounding adds 0.5 either way.
+    The expert for whole photos, if it were used alone, would give a mean of 7.
+    """
+    photos, rng = (portrait, ROOT / "docs/pictures/scores.jpg"), np.random.default_rng(0)
+    crops = [crop for photo in photos for crop in search_photo(photo, SOURCE_PIXELS).crops]
+    plain = built_in.predict([crop.image for crop in crops])
+    masked = built_in.predict([altered(crop, "grey oval", rng) for crop in 2 * crops])
+    assert [*plain.status, *masked.status] == ["ok"] * 18
+    assert np.abs(perceived(masked) - np.tile(perceived(plain), (2, 1))).mean() < 6
 
 
 def features_of(model, images):

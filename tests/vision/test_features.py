@@ -52,7 +52,7 @@ def siglip(folder, trained_size, vocabulary=9):
     config = transformers.SiglipConfig(
         vision_config=vision, text_config=text | {"vocab_size": vocabulary}
     )
-    return randomised(transformers.SiglipModel(config), folder).vision_model
+    return randomised(config, folder).vision_model
 
 
 @pytest.mark.parametrize("onednn", {False, dense.ONEDNN})
@@ -78,7 +78,7 @@ def test_siglip_1_resizes_bicubically_to_a_size_that_its_patches_need_not_fill(t
 @pytest.mark.parametrize("swiglu", [False, True])
 def test_dinov2(tmp_path, swiglu):
     config = transformers.Dinov2Config(**SHAPE, image_size=80, use_swiglu_ffn=swiglu)
-    model = randomised(transformers.Dinov2Model(config), tmp_path)
+    model = randomised(config, tmp_path)
     processor = transformers.BitImageProcessorPil(
         size={"shortest_edge": 64},
         crop_size=56,

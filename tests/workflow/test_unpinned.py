@@ -125,3 +125,5 @@ def test_every_target(study, tmp_path):
     for page in ("report", "generator", *pages):
         assert "perceived" in (study.results / page / "index.html").read_text()
     assert len(pd.read_csv(study.results / "photos/scores.csv")) == 60
+    edits = pd.read_csv(study.results / "demographics/tables/edits.csv")
+    assert set(edits.method) == {"response", "prototype", "ridge"}

@@ -9,5 +9,6 @@ with current_job() as job:
 
     features = Features.of(job.settings["judge_features"])
     judge = Judge(job.input["judge"], job.input["backbone"][0].parent, features)
-    judged = judge_renders(job.input["renders"], judge, job.input["models"] or None)
+    models, may_be_empty = job.input["models"] or None, job.settings["may_be_empty"]
+    judged = judge_renders(job.input["renders"], judge, models, may_be_empty)
     judged.to_parquet(job.output["judged"])

@@ -17,4 +17,11 @@ with current_job() as job:
     photos = adult_photos(rated, cells, test, adults, settings["seed"])[: settings["portraits"]]
     editor = Editor.load(job.input["directions"], job.input.get("bundle"))
     edited = [trait for trait in settings["edited_traits"] if trait in cells.traits]
-    render_portraits(editor, photos, job.output["renders"], edited, settings["held_traits"])
+    made = render_portraits(editor, photos, job.output["renders"], edited, settings["held_traits"])
+    if not photos:
+        job.announce("No portrait could be edited, because no held-out photo shows an adult.")
+    elif made < len(photos):
+        job.announce(
+            f"{len(photos) - made} of {len(photos)} held-out portraits could not be edited, "
+            "because the edits would leave the range of real faces."
+        )

@@ -29,7 +29,7 @@ def of_first_source(removal: pd.DataFrame) -> pd.DataFrame:
 
 def explained_figure(table: pd.DataFrame) -> Figure:
     """Draw the share of each trait that perceived demographics explain."""
-    table = table.sort_values("r2", ascending=False)
+    table = table.sort_values("r2", ascending=False, kind="stable")
     figure = Figure((WIDTH, 1.1 + 0.19 * len(table)))
     axes = figure.subplots()
     named_dots(axes, table, "r2", "perceived " + table["trait"], "From perceived demographics")

@@ -16,7 +16,9 @@ from face_impressions.vision.descriptors.model_files import face_model_files
 from face_impressions.vision.descriptors.networks import FaceNetworks
 
 
-def judge_renders(folder: Path, judge: Judge, face_models: Path | None) -> pd.DataFrame:
+def judge_renders(
+    folder: Path, judge: Judge, face_models: Path | None, may_be_empty: bool = False
+) -> pd.DataFrame:
     """Return `list_renders` with the judge's `scores` and `features`, and the face's `embedding`.
 
     A render without a face has NaN scores and empty vectors. The embedding is also empty if no
@@ -33,7 +35,7 @@ def judge_renders(folder: Path, judge: Judge, face_models: Path | None) -> pd.Da
         embedding = networks.measure(crop).embedding if networks else nothing
         return *judge(crop.image), embedding.astype(np.float32)
 
-    table = list_renders(folder, traits)
+    table = list_renders(folder, traits, may_be_empty)
     digests = [file_digest(folder / name) for name in table["file"]]
     distinct = {digest: folder / name for digest, name in zip(digests, table["file"], strict=True)}
     verdicts = dict(zip(distinct, in_parallel(verdict, distinct.values()), strict=True))

@@ -13,6 +13,7 @@ from face_impressions.config.demographics import Decoding
 from face_impressions.ratings.cells import Cells
 from face_impressions.report.pages.folder import write_parts
 from face_impressions.report.pages.rendering import write_page
+from face_impressions.tools.edit.limits import METHODS
 
 SPACE_TABLES = ("spaces", "heads", "angles", "removal")
 
@@ -71,4 +72,5 @@ def write_demographics(
     }
     context = write_parts(drawings, tables, outputs) | {"settings": settings, "sources": sources}
     context["shown_removal"] = figures.of_first_source(tables["removal"])
+    context["editor_made_none"] = not (sources.generator or renders["method"].isin(METHODS).any())
     write_page(Path(__file__).with_name("page.html.j2"), context, outputs["page"])

@@ -23,13 +23,15 @@ def render_path(folder: Path, method: str, trait: str, portrait: int, amount: fl
     return folder / method / column_name(trait) / f"{portrait}_{amount:+g}.jpg"
 
 
-def list_renders(folder: Path, traits: Sequence[str]) -> pd.DataFrame:
+def list_renders(folder: Path, traits: Sequence[str], may_be_empty: bool = False) -> pd.DataFrame:
     """Return a row for each render, with `KEYS` and its `file` within the folder.
 
     Every series must have its unedited portrait, and a step either way.
     """
+    has_no_method = not any(folder.glob("*/"))
+    files = {} if may_be_empty and has_no_method else images_under(folder)
     rows = []
-    for name, file in images_under(folder).items():
+    for name, file in files.items():
         if not (match := NAME.fullmatch(name.replace("−", "-"))):
             raise InputError(f"{file}: not named <method>/<trait>/<portrait>_<amount>")
         trait = traits[trait_numbers([match[2]], traits, file)[0]]
@@ -52,7 +54,7 @@ def list_renders(folder: Path, traits: Sequence[str]) -> pd.DataFrame:
             raise InputError(
                 f"{folder / series['file'].iloc[0]}: its series needs the amounts -1, 0 and 1"
             )
-    return table
+    return table.astype({"amount": float})  # even if there is no row
 
 
 def is_in_years(trait: str, cells: Cells) -> bool:

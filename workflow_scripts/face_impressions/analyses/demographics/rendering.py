@@ -6,7 +6,6 @@ from itertools import product
 from pathlib import Path
 
 from face_impressions.analyses.demographics.render_folders import HELD, render_path
-from face_impressions.errors import InputError
 from face_impressions.numerics.threads import in_parallel
 from face_impressions.tools.edit.editor import Editor
 from face_impressions.tools.edit.files import write_marked
@@ -22,14 +21,13 @@ MOST_TRAITS_BY_DEFAULT = 4
 
 def render_portraits(
     editor: Editor, photos: Sequence[Path], folder: Path, edited: Sequence[str], held: Sequence[str]
-) -> None:
+) -> int:
     """Write a series of edits for each photo, trait and method, and one that holds `held` still.
 
     An amount that would leave the range of real faces is left out of its series. If that is one
     of `INNER_AMOUNTS`, the photo is left out for that trait, so that the methods share their faces.
+    Returns the number of photos that were edited on any trait, which may be 0.
     """
-    if not photos:
-        raise InputError("none of the held-out photos shows an adult's face, so none can be edited")
     directions, model = editor.directions, editor.model
     series: dict[str, dict[str, Recipe]] = {}
     for trait in edited or editor.traits[:MOST_TRAITS_BY_DEFAULT]:
@@ -39,8 +37,9 @@ def render_portraits(
         if methods and (others := [t for t in held if t in editor.traits and t != trait]):
             series[trait][methods[0] + HELD] = Recipe.choose(directions, trait, others, methods[0])
 
-    def render(number: int) -> None:
+    def render(number: int) -> bool:
         portrait = Portrait.of_crop(largest_face(photos[number]), directions.space)
+        is_edited = False
         for trait, recipes in series.items():
             fitted = {name: r.fitted_to(portrait, lambda: model) for name, r in recipes.items()}
             pictures = {}
@@ -49,11 +48,13 @@ def render_portraits(
                     with suppress(OutOfRange):
                         pictures[name, amount] = recipe.applied(portrait, amount)
             if pictures.keys() >= {*product(fitted, INNER_AMOUNTS)}:
+                is_edited = True
                 for (name, amount), picture in pictures.items():
                     path = render_path(folder, name, trait, number + 1, amount)
                     path.parent.mkdir(parents=True, exist_ok=True)
                     # The unedited portraits are written alike, so that each is judged once.
                     write_marked(picture, path, fitted[name].in_words([amount]) if amount else "")
+        return is_edited
 
     folder.mkdir()
-    list(in_parallel(render, range(len(photos))))
+    return sum(in_parallel(render, range(len(photos))))

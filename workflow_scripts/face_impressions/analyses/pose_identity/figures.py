@@ -97,7 +97,7 @@ def axes_figure(files: Sequence[str], vectors: Array) -> Figure:
     def picture(row: int) -> Image.Image:
         return largest_face(files[row], PIXELS).image
 
-    orders = vectors[:, :SHOWN_AXES].argsort(axis=0).T
+    orders = vectors[:, :SHOWN_AXES].argsort(axis=0, kind="stable").T
     ends = [*range(SHOWN_FACES), *range(-SHOWN_FACES, 0)]
     rows = {
         f"identity_{axis + 1}": [*map(picture, order[ends])] for axis, order in enumerate(orders)
@@ -107,7 +107,7 @@ def axes_figure(files: Sequence[str], vectors: Array) -> Figure:
 
 def shares_figure(table: pd.DataFrame) -> Figure:
     """Draw each trait's variance as a bar, split by what explains it."""
-    table = pd.concat([table[:-1].sort_values("pose", ascending=False), table[-1:]])
+    table = pd.concat([table[:-1].sort_values("pose", ascending=False, kind="stable"), table[-1:]])
     figure = Figure((WIDTH, 1.1 + 0.19 * len(table)))
     axes, left = figure.subplots(), np.zeros(len(table))
     labels = ("Pose and expression alone", "Either", "Identity alone", "Neither")
@@ -132,7 +132,7 @@ def shares_figure(table: pd.DataFrame) -> Figure:
 
 def changes_figure(tables: Mapping[str, pd.DataFrame]) -> Figure:
     """Draw the change in each trait with a `smile` and with a `turn`, whichever are given."""
-    order = next(iter(tables.values())).sort_values("change", ascending=False).index
+    order = next(iter(tables.values())).sort_values("change", ascending=False, kind="stable").index
     figure = Figure((WIDTH, 1.1 + 0.19 * len(order)))
     axes = figure.subplots()
     looks = {"smile": ("A smile", OURS, "o"), "turn": ("A turn of the head", PUBLISHED, "D")}

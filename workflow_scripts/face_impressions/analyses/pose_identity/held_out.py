@@ -104,7 +104,11 @@ def summary_table(values: pd.DataFrame, evaluation: Evaluation) -> pd.DataFrame:
         for key, each in values.groupby(KEYS)
     )
     table["measure"] = table["measure"].str.removesuffix(" by distance")
-    return table.sort_values("value").drop_duplicates(KEYS, keep="last").sort_values(KEYS)
+    return (
+        table.sort_values("value", kind="stable")
+        .drop_duplicates(KEYS, keep="last")
+        .sort_values(KEYS)
+    )
 
 
 def _shape_encoders(train: Faces, pose: PoseEncoder) -> dict[str, PoseEncoder]:

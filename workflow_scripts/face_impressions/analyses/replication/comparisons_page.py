@@ -57,7 +57,7 @@ def _top_k_figure(sweep: pd.DataFrame) -> Figure:
 
 
 def _pairs_figure(gains: pd.DataFrame) -> Figure:
-    pairs = gains.sort_values("ceiling_r2").groupby("name")
+    pairs = gains.sort_values("ceiling_r2", kind="stable").groupby("name")
     figure = Figure((WIDTH, 1.5 + 0.19 * gains["trait"].nunique()))
     panels = figure.subplots(1, len(pairs), sharey=True, squeeze=False)[0]
     for axes, (name, rows) in zip(panels, pairs, strict=True):

@@ -45,7 +45,7 @@ def variation_figure(table: pd.DataFrame) -> Figure:
 
 def smiles_figure(table: pd.DataFrame) -> Figure:
     """Draw each judge's mean change with a smile, and how it follows the raters' by person."""
-    raters = table.drop_duplicates("trait").sort_values("human", ascending=False)
+    raters = table.drop_duplicates("trait").sort_values("human", ascending=False, kind="stable")
     figure, (left, right) = _grid(2, 2, 1 + 0.36 * len(raters))
     dots_with_intervals(left, _ends(raters, "human"), "The raters", *LOOKS[RATERS], -0.25)
     for offset, (judge, rows) in zip((0, 0.25), table.groupby("judge"), strict=True):
@@ -114,7 +114,7 @@ def markedness_figure(table: pd.DataFrame) -> Figure:
 
 def agreement_figure(table: pd.DataFrame) -> Figure:
     """Draw each model's r with the raters, with a row a trait."""
-    order = table[table["judge"] == ZERO_SHOT].sort_values("r")["trait"]
+    order = table[table["judge"] == ZERO_SHOT].sort_values("r", kind="stable")["trait"]
     figure = Figure((WIDTH, 1.1 + 0.19 * len(order)))
     axes = figure.subplots()
     for judge, rows in table.groupby("judge"):

@@ -99,6 +99,6 @@ def _example_trait(smiles: pd.DataFrame, shown: Sequence[str]) -> pd.DataFrame:
     """Return the rows of the first shown trait that was rated, or else of the most affected one."""
     if smiles.empty:
         return smiles
-    by_size = smiles.sort_values("human", key=abs, ascending=False)["trait"]
+    by_size = smiles.sort_values("human", key=abs, ascending=False, kind="stable")["trait"]
     trait = next(trait for trait in [*shown, *by_size] if trait in set(by_size))
     return smiles[smiles["trait"] == trait]

@@ -19,7 +19,7 @@ from face_impressions.tools.edit.strength import JUDGED_AMOUNT, NOT_MEASURED, St
 from face_impressions.vision.crops import largest_face
 from face_impressions.vision.photo_loop import for_each_photo
 
-RANDOM_DIRECTIONS = 8
+RANDOM_DIRECTIONS, FEWEST_JUDGED = 8, 2
 # A judge whose scores correlate less than this with held-out ratings gives no verdict.
 LEAST_ACCURACY = 0.3
 SIDE_EFFECTS = ("age", "gender", SKIN)
@@ -50,8 +50,10 @@ def measure_directions(
     >>> table.set_index("trait").loc["dominant", "verdict"]
     """
     crops = [*for_each_photo(largest_face, dict(enumerate(photos))).results.values()]
-    if len(crops) < 2:
-        raise InputError(f"edits are judged on at least 2 adults' faces, not {len(crops)}")
+    if len(crops) < FEWEST_JUDGED:
+        raise InputError(
+            f"edits are judged on at least {FEWEST_JUDGED} adults' faces, not {len(crops)}"
+        )
     weights = judge.weights
     sd = np.std([*in_parallel(lambda crop: judge(crop.image)[0], crops)], axis=0, ddof=1)
     traits = [trait for trait in directions.traits if trait in weights.traits]
@@ -66,7 +68,7 @@ def measure_directions(
         own = changes[~np.isnan(changes[:, number, column]), number]
         row: dict[str, object] = {"trait": trait, "verdict": NOT_MEASURED, "faces": len(own)}
         row |= {"out_of_range": len(changes) - len(own), "judge_r": weights.accuracy[column]}
-        if len(own) > 1 and sd[column] > 0:
+        if len(own) >= FEWEST_JUDGED and sd[column] > 0:
             points = 100 * own.mean(axis=0) / np.ptp(weights.scale, axis=0)
             moved = dict(zip(weights.traits, points, strict=True))
             side = max(abs(moved.get(name, 0)) for name in {*SIDE_EFFECTS} - kin_of(trait))
@@ -86,7 +88,12 @@ def measure_directions(
 def summary(table: pd.DataFrame) -> str:
     """Name the traits of each verdict in the table that `measure_directions` gives."""
     groups = (f"{verdict}: {some_of(each)}" for verdict, each in table.groupby("verdict")["trait"])
-    return f"The edits of perceived traits, by the judge's verdict. {'; '.join(groups)}."
+    text = f"The edits of perceived traits, by the judge's verdict. {'; '.join(groups)}."
+    if unedited := table["trait"][table["faces"] < FEWEST_JUDGED].tolist():
+        text += (
+            f" The edits of {some_of(unedited)} leave the range of real faces too often to judge."
+        )
+    return text
 
 
 def random_steps(directions: Directions, count: int, seed: int) -> Array:
