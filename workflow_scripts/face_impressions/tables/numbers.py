@@ -8,8 +8,10 @@ import numpy as np
 from face_impressions.numerics.arrays import Array
 
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
-# As in 1,200 or 1.200.000,5. The group is the mark between the thousands.
-GROUPED = re.compile(r"^[-+−]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?$", re.MULTILINE)
+# As in 1,200, 1 200 or 1.200.000,5. The group is the mark between the thousands.
+GROUPED = re.compile(
+    r"^[-+−]?[1-9]\d{0,2}([., \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?$", re.MULTILINE
+)
 _WITH_A_MARK = re.compile(r"^[-+−]?\d*([.,])\d+$", re.MULTILINE)
 _NOT_GROUPED = re.compile(r"^[-+−]?(?![1-9]\d{0,2}[.,]\d{3}$)\d*([.,])\d+$", re.MULTILINE)
 
