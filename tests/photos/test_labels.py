@@ -114,13 +114,39 @@ def joined(frame, photos):
     return [table.text("truth")[row] if row >= 0 else None for row in rows]
 
 
-def test_one_name_in_two_folders_is_one_person_only_if_the_folders_are_views():
-    frame = pd.DataFrame({"id": ["007"], "truth": ["m"]})
-    assert joined(frame, ["front/007.jpg", "side/007.jpg"]) == ["m", "m"]
-    with pytest.raises(InputError, match=r"could mean the photo men/007\.jpg, women/007\.jpg"):
-        joined(frame, ["men/007.jpg", "women/007.jpg"])
-    assert joined(frame.rename(columns={"id": "identity"}), ["a/007.jpg", "b/007.jpg"]) == ["m"] * 2
-    assert joined(frame.assign(id="men/007"), ["men/007.jpg", "women/007.jpg"]) == ["m", None]
+@pytest.mark.parametrize(
+    "photos",
+    [
+        ["front/007.jpg", "side/007.jpg"],
+        ["neutral_front/007_03.jpg", "smiling_left_3quarter/007_08.jpg"],
+        ["neutral_007.jpg", "smiling_007.jpg"],
+    ],
+)
+def test_an_id_fits_several_views_of_one_person(photos):
+    assert joined(pd.DataFrame({"id": ["007"], "truth": ["m"]}), photos) == ["m", "m"]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["{}/007.jpg", "{}_faces/007.jpg", "{}/neutral/007.jpg", "{}_007.jpg", "{0}/007_{0}.jpg"],
+)
+def test_an_id_that_may_be_two_people_is_refused_unless_it_is_an_identity(pattern):
+    frame, photos = pd.DataFrame({"id": ["007"], "truth": ["x"]}), [*map(pattern.format, "fm")]
+    with pytest.raises(InputError, match="'007' could mean the photo f"):
+        joined(frame, photos)
+    assert joined(frame.rename(columns={"id": "identity"}), photos) == ["x", "x"]
+    assert joined(frame.assign(id=photos[0]), photos) == ["x", None]
+
+
+def test_a_folder_beside_the_photos_is_not_taken_for_theirs(tmp_path):
+    for folder, content in (("women", "a"), ("copy", "a"), ("men", "b")):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "007.jpg").write_text(content)
+    index = PhotoIndex.of_folder(tmp_path / "women")
+    labels = [f"{folder}/007.jpg" for folder in ("men", "copy", "elsewhere")]
+    assert [bool(index.candidates([label])) for label in labels] == [False, True, True]
+    with pytest.raises(InputError, match="both fit"):
+        index.photos_of(["women/007.jpg", "elsewhere/007.jpg"], "t.csv")
 
 
 # How a photo is named, and how a table may call it.
@@ -136,7 +162,7 @@ NAMINGS = [
 
 @pytest.mark.parametrize("seed", range(10))
 @pytest.mark.parametrize(("photo", "label"), NAMINGS)
-@pytest.mark.parametrize("unrelated", ["rows", "files", "column"])
+@pytest.mark.parametrize("unrelated", ["rows", "files", "column", "foil"])
 def test_anything_unrelated_changes_no_join_or_else_stops_it(photo, label, unrelated, seed):
     """The unrelated rows and files are the nearest misses: another sign, folder or decimal."""
     rng = np.random.default_rng(seed)
@@ -165,11 +191,14 @@ def test_anything_unrelated_changes_no_join_or_else_stops_it(photo, label, unrel
     if unrelated == "column":
         numbers = rng.permutation(60)[: len(frame)] + 1
         frame.insert(seed % 3, rng.choice(["id", "age", "order"]), numbers)
+    if unrelated == "foil":
+        foils = pd.Series(np.roll(photos, 1)).where(rng.random(len(photos)) < rng.uniform(0.2, 1.2))
+        frame.insert(seed % 3, "foil", foils)
     frame = frame.sample(frac=1, random_state=seed).reset_index(drop=True)
     try:
         result = joined(frame, photos)
     except InputError as error:
-        # Only numbers can be taken for a key that is a number itself.
-        assert (unrelated, label) == ("column", "{n}"), error
+        assert unrelated in ("column", "foil")
+        assert "could name the photos" in str(error)
     else:
         assert result == expected

@@ -51,6 +51,13 @@ def test_a_table_that_was_saved_again_in_another_folder_still_finds_its_photos()
     assert project_of("../Desktop/mine.csv", "file,condition\nphotos\\1.jpg,high\n") == "B"
 
 
+def test_a_changed_table_whose_photos_are_gone_takes_no_others():
+    sets = "file,photo_path\nphotos/1.jpg,../../A/photos/1.jpg\n"
+    assert project_of("matched/sets.csv", sets) == "A"
+    shutil.rmtree("../A")
+    assert project_of("matched/sets.csv", sets) is None
+
+
 def test_a_doubt_between_two_places_stops_the_command():
     shutil.copytree("../A/photos", "pilot/photos")
     assert project_of("pilot/scores.csv", SCORES, is_ours=True) == "A"

@@ -60,6 +60,11 @@ def test_a_mark_that_the_file_leaves_open_is_refused(text):
         table_of(text).numbers("n")
 
 
+def test_a_list_of_choices_does_not_make_thousands_of_means():
+    with pytest.raises(InputError, match="which could be 4548 or a fraction"):
+        table_of("mean\tchoices\n4.548\t1,2\n3.125\t3\n").numbers("mean")
+
+
 def test_norms_with_over_a_thousand_raters_keep_their_count():
     rows = "".join(f'f{n}.jpg,{n}.5,1.25,"1,200"\n' for n in range(1, 6))
     Path("r.csv").write_text("file,warm_mean,warm_sd,warm_n\n" + rows)

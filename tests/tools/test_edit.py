@@ -222,6 +222,18 @@ def test_other_options_are_another_condition_and_another_editor_is_refused(photo
     assert Path("e/a_perceived_dominant_+1.png").read_bytes() == plain
 
 
+def test_a_table_keeps_its_conditions_through_two_edits_and_a_deleted_picture(photo):
+    Path("t.csv").write_text("file,condition,block,email\na.png,high,1,a@b.org\n")
+    edit("t.csv --trait dominant --amount -1 1 --keep block --out e")
+    assert "a@b.org" not in Path("e/edits.csv").read_text()
+    Path("e/a_perceived_dominant_-1.png").unlink()
+    edit("e/edits.csv --trait happy --amount 1 --out f")
+    stimuli = prepare_stimuli("f/edits.csv", "s", size=(64, 80))
+    row = stimuli.table[["condition", "original", "block"]].to_numpy().tolist()
+    assert row == [["high_dominant_1_happy_1", "a.png", 1]]
+    assert all(f"Perceived {trait} was" in stimuli.methods for trait in ("dominant", "happy"))
+
+
 @pytest.mark.parametrize("moved", [False, True])
 def test_all_versions_of_a_photo_are_prepared_alike_from_a_table_or_a_folder(photo, moved):
     edit("a.png --trait weight --amount -2 2 --out e")

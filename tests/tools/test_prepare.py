@@ -62,6 +62,8 @@ def test_a_table_gives_the_face_its_condition_and_its_columns(portrait, photos):
     sets = sets.assign(set=["high", "low"], file="photos/pair.png", face=[1, 2])
     sets = sets.assign(**{"Real age": [-1, 30], "class": ["001", "002"]})
     sets.to_csv("sets.csv", index=False)
+    unnumbered = prepare_stimuli(sets.drop(columns="face"), "other", size=(100, 125)).table
+    assert unnumbered.file.tolist() == ["pair.png", "pair_2.png"]
     for given in ("sets.csv", sets.drop(columns="box_left")):
         table = prepare_stimuli(given, "stimuli", size=(100, 125), keep="Real age,class").table
         assert table[["file", "condition", "real_age", "table_class"]].to_numpy().tolist() == [
@@ -79,7 +81,7 @@ def test_no_file_of_the_user_is_replaced(photos):
     Path("stimuli/methods.txt").write_text("my edits")
     before = Path("stimuli/a.png").read_bytes()
     with pytest.raises(SystemExit, match=r"methods\.txt: would be replaced"):
-        prepare("photos --size 80 100")
+        prepare("photos --size 64 80")
     assert Path("stimuli/a.png").read_bytes() == before
     prepare("photos --size 80 100 --force")
     assert Image.open("stimuli/a.png").size == (80, 100)
@@ -154,6 +156,24 @@ def test_another_style_or_design_is_refused_or_replaces_the_whole_set(
     table = prepare(f"sets.csv --size 64 80 {options} --force")
     assert {p.name for p in Path("stimuli").glob("*.png")} == {*table.file, "sheet.png", "mine.png"}
     assert len(table) == 1
+    assert (b"_a.png" in files_in("stimuli")[LEDGER]) == ("_a.png" in set(table.file))
+
+
+def test_a_changed_table_is_not_added_to_and_a_moved_folder_knows_its_faces(photos):
+    prepare("photos/b --size 64 80")
+    Path("experiment").mkdir()
+    Path("stimuli").rename("experiment/stimuli")
+    assert len(prepare_stimuli("photos/b/a.jpg", "experiment/stimuli", size=(64, 80)).table) == 1
+    with Path("experiment/stimuli/stimuli.csv").open("a") as file:
+        file.write("mine\n")
+    with pytest.raises(InputError, match=r"has been changed or moved.*delete all the stimuli"):
+        prepare_stimuli("photos/=a.jpg", "experiment/stimuli", size=(64, 80))
+
+
+def test_a_path_from_another_machine_and_a_column_called_edited(photos):
+    table = pd.DataFrame({"file": ["C:\\Users\\jane\\b\\a.jpg"], "edited": ["yes"]})
+    table = prepare_stimuli(table, "stimuli", size=(64, 80), images=photos, keep="edited").table
+    assert table[["source", "table_edited"]].to_numpy().tolist() == [["photos/b/a.jpg", "yes"]]
 
 
 def test_a_condition_arrives_as_typed_or_is_renamed_openly(photos, capsys):

@@ -1,6 +1,7 @@
 """Photos that must share a fold: those of one person, and copies of one image."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -108,10 +109,10 @@ def by_file_name(stimuli: Sequence[str], looks: Array, small_groups: bool = Fals
         if pairs > best[0] and excess - best[1] > EVIDENCE * np.sqrt(pairs - best[0]):
             best = pairs, excess, keys
     links = [] if best[2] is None else with_equal_keys([str(key) for key in best[2]])
-    return links or _by_convention(stimuli)
+    return links or _by_convention(stimuli, small_groups)
 
 
-def _by_convention(stimuli: Sequence[str]) -> Pairs:
+def _by_convention(stimuli: Sequence[str], small_groups: bool) -> Pairs:
     """Link photos by how their names start, as photos from different sides do not look alike.
 
     Linking two people by mistake costs little, so long as enough groups are left for the folds.
@@ -125,7 +126,9 @@ def _by_convention(stimuli: Sequence[str]) -> Pairs:
     ):
         ways = []
     for keys in [list(folders), *ways]:
-        if FEWEST_FACES <= len(set(keys)) <= 0.75 * len(keys):
+        sizes = Counter(keys)
+        are_small = small_groups and len(sizes) > FEW_PHOTOS >= max(sizes.values())
+        if (are_small or len(sizes) >= FEWEST_FACES) and len(sizes) <= 0.75 * len(keys):
             return with_equal_keys(keys)
     return []
 

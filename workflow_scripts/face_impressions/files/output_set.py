@@ -14,7 +14,7 @@ import psutil
 from filelock import FileLock
 
 from face_impressions.files.digests import value_digest
-from face_impressions.files.ownership import Output, require_replaceable, written
+from face_impressions.files.ownership import Output, remove_outputs, require_replaceable, written
 
 
 class OutputSet:
@@ -59,9 +59,7 @@ class OutputSet:
             for path, (output, start, _) in reversed(self._waiting.items()):
                 drafts.enter_context(written(output, tidy=False)).write_bytes(self.read(path))
                 self._spool.truncate(start)  # so that the disk never holds the set twice
-        for path in self._outdated:
-            if path not in self._waiting:
-                path.unlink(missing_ok=True)
+        remove_outputs([path for path in self._outdated if path not in self._waiting])
 
 
 @contextmanager

@@ -6,7 +6,7 @@ there. A file that is not in the ledger, or that has changed since, is the user'
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -103,6 +103,18 @@ def written(output: Output, tidy: bool = True) -> Iterator[Path]:
         # Entered first, so that a kill between the two steps leaves no file of ours unlisted.
         with (path.parent / LEDGER).open("a") as ledger:
             ledger.write(json.dumps([path.name, file_digest(draft), *output.origin()]) + "\n")
+
+
+def remove_outputs(paths: Collection[Path]) -> None:
+    """Delete files of ours, and their names from the ledgers."""
+    for path in paths:
+        path.unlink(missing_ok=True)
+    for folder in {path.parent for path in paths}:
+        starts = {json.dumps([path.name])[:-1] for path in paths if path.parent == folder}
+        lines = (folder / LEDGER).read_text(errors="replace").splitlines(keepends=True)
+        kept = (line for line in lines if line.partition('", "')[0] + '"' not in starts)
+        with staged(folder / LEDGER) as draft:
+            draft.write_text("".join(kept))
 
 
 def _require_folder(folder: Path) -> None:

@@ -11,7 +11,7 @@ from face_impressions.numerics.arrays import Array
 from face_impressions.photos.labels import MOST, Matches, PhotoIndex
 from face_impressions.photos.listed_face import FACE
 from face_impressions.photos.locating import PHOTO_COLUMNS
-from face_impressions.photos.spellings import is_image, parts_of
+from face_impressions.photos.spellings import is_image, parts_of, words_of
 from face_impressions.tables.numbers import is_number
 from face_impressions.tables.table import ROW_NAMES, Table
 
@@ -25,6 +25,7 @@ VIEWS = re.compile(
     r"deg(rees)?)(?![a-z])",
     re.IGNORECASE,
 )
+_VIEW_WITH_ANGLE = re.compile(rf"(\d+\W?)?(?:{VIEWS.pattern})([\W_]*\d+)?", re.IGNORECASE)
 _IN_FOLDER = re.compile(r"[^\W\d][/\\]\w*\d")
 
 
@@ -64,7 +65,7 @@ def join_to_photos(
     # column that names other photos.
     named = [key for key in keys if _names_files(table, key)]
     if named and not any(fits[key] for key in named):
-        likely = [key for key in likely if not all(map(is_number, fits[key]))]
+        likely = [key for key in likely if not _are_numbers(fits[key])]
     if not likely:
         held = f"; {named[0]} holds {some_of(table.columns[named[0]].labels, 3)}" if named else ""
         raise InputError(
@@ -80,7 +81,8 @@ def join_to_photos(
     # Ages repeat and so are no key, but a column that names about as many photos as any may be.
     most = max((len(fits[key]) for key in joins), default=most)
     likely = [key for key in likely if key in joins or len(fits[key]) > MOST * most]
-    likely = [key for key in likely if not all(map(is_number, fits[key]))] or likely
+    most_by_text = max((len(fits[key]) for key in likely if not _are_numbers(fits[key])), default=0)
+    likely = [k for k in likely if not _are_numbers(fits[k]) or len(fits[k]) > MOST * most_by_text]
     likely = [key for key in likely if key != ROW_NAMES] or likely
     best = max(likely, key=lambda key: (len(fits[key]), key in joins))
     if best in faults and not joins.keys() & set(likely):
@@ -94,6 +96,10 @@ def _names_files(table: Table, name: str) -> bool:
     labels = table.columns[name].labels[:50]
     are_paths = 2 * sum(bool(is_image(x) or _IN_FOLDER.search(x)) for x in labels) > len(labels)
     return name in PHOTO_COLUMNS or (are_paths and len(labels) > 1)
+
+
+def _are_numbers(labels: Matches) -> bool:
+    return all(map(is_number, labels))
 
 
 def _agree(rows: Array, other: Array | None) -> bool:
@@ -128,15 +134,20 @@ def _rows(
 
 
 def _refuse_namesakes(table: Table, key: str, fits: Matches) -> None:
-    """`007` is one person in the folders `front` and `side`, but two in `men` and `women`."""
+    """`007` is one person in `front/007` and `side/007`, but two in `f_007` and `m_007`."""
     for label, photos in fits.items() if key != IDENTITY else ():
-        paths = [parts_of(photo) for photo in photos] if len(photos) > 1 else []
-        if len({path[-1] for path in paths}) < len({*paths}):
-            folders = [set(path[:-1]) for path in paths]
-            telling = set.union(*folders) - set.intersection(*folders)
-            if not any(map(VIEWS.search, telling)):
-                raise InputError(
-                    f"{table.name}: {label!r} could mean the photo {some_of(photos)}. Write each "
-                    f"name with its folder or, if these show one person, call the column "
-                    f"{IDENTITY!r}"
-                )
+        if len(photos) > 1 and len({_lead_in(label, photo) for photo in photos}) > 1:
+            raise InputError(
+                f"{table.name}: {label!r} could mean the photo {some_of(photos)}. Write each "
+                "photo's whole name with its folder or, if these show one person, call the column "
+                f"{IDENTITY!r}"
+            )
+
+
+def _lead_in(label: str, photo: str) -> tuple[str, ...]:
+    """Return the words of a photo's path that come before the label, less those for a view."""
+    *folders, name = parts_of(photo)
+    words, start = words_of(name), words_of(parts_of(label)[-1])[:1]
+    before = words[: words.index(start[0])] if start and start[0] in words else ()
+    without_views = (_VIEW_WITH_ANGLE.sub(" ", part) for part in (*folders, " ".join(before)))
+    return tuple(word for part in without_views for word in words_of(part))

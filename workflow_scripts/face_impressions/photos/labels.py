@@ -5,6 +5,7 @@ A looser spelling counts only if it tells apart the photos that the other labels
 never drops a sign or a decimal point, nor takes one folder for another.
 """
 
+import filecmp
 import os
 import re
 from collections import defaultdict
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Self
 
 from face_impressions.errors import InputError, some_of
+from face_impressions.files.ownership import Ledger
 from face_impressions.photos.ids import MAX_PHOTOS, images_under
 from face_impressions.photos.spellings import (
     Parts,
@@ -91,7 +93,7 @@ class PhotoIndex:
         """
         texts = {label: image_in(label) for label in dict.fromkeys(labels)}
         paths = {k: parts_of(text) for k, text in texts.items() if len(text) <= LONGEST_LABEL}
-        paths = self._within_folder({label: path for label, path in paths.items() if path})
+        paths = self._within_folder({label: path for label, path in paths.items() if path}, texts)
         found: Matches = {}
         # A label may start above the photos' own folder. Such a fit is the last resort.
         for may_be_longer in (False, True):
@@ -117,16 +119,33 @@ class PhotoIndex:
                 found = _extended(found, new, {k: inside.get(k, []) for k in found})
         return found
 
-    def _within_folder(self, paths: dict[str, Parts]) -> dict[str, Parts]:
-        """Where some labels lead into the photos' folder, those that lead elsewhere are others'."""
+    def _within_folder(self, paths: dict[str, Parts], texts: dict[str, str]) -> dict[str, Parts]:
+        """Leave out the labels that lead into another folder of photos than this one.
+
+        A label's folder may well be only what an experiment called this one. It is another if it
+        lies beside this one with another photo of that name, or if other labels lead into this one
+        and name other photos. Where they name the same ones, the caller must ask.
+        """
         if not self.folder:
             return paths
-        own = folded(Path(os.path.abspath(self.folder)).name)  # noqa: PTH100
+        home = Path(os.path.abspath(self.folder))  # noqa: PTH100
+        own = folded(home.name)
+        known = {own, *(folded(each) for path in self._paths.values() for each in path[:-1])}
         folders = {label: set(map(folded, path[:-1])) for label, path in paths.items()}
-        if not any(own in each for each in folders.values()):
-            return paths
-        known = {own, *(folded(f) for path in self._paths.values() for f in path[:-1])}
-        return {k: path for k, path in paths.items() if known & folders[k] or not folders[k]}
+        outside = {label for label, each in folders.items() if each and not each & known}
+        names = {paths[label][-1] for label, each in folders.items() if own in each}
+        if not names or any(paths[label][-1] in names for label in outside):
+            ledger = cache(Ledger)
+
+            def is_another(label: str) -> bool:
+                name = re.split(r"[/\\]", texts[label])[-1]
+                ours, other = home / name, home.parent / paths[label][-2] / name
+                if not (os.path.isfile(ours) and os.path.isfile(other)):  # noqa: PTH113
+                    return False
+                return not (filecmp.cmp(ours, other, False) or ledger(other.parent).origin(other))
+
+            outside = set(filter(is_another, outside))
+        return {label: path for label, path in paths.items() if label not in outside}
 
     def _ending_with(self, path: Parts, spelling: Spelling, may_be_longer: bool) -> list[str]:
         """Return the photos whose paths end with this one, or with which it ends."""

@@ -19,7 +19,7 @@ PHOTO_PATH = "photo_path"
 CHECKSUM = "photo_checksum"
 PHOTO_COLUMNS = ("file", "filename", "stimulus", "image", "photo", "id")
 _OWN_NAMES, _USUAL_NAMES = PHOTO_COLUMNS[:2], (*PHOTO_COLUMNS[2:], ROW_NAMES)
-_OUR_COLUMNS = ({"face", "box_left"}, {"share_applied"})
+_OUR_COLUMNS = ({"face", "box_left"}, {PHOTO_PATH}, {"share_applied"})
 
 Photos = list[Path | None]
 
@@ -40,13 +40,11 @@ def photo_column(table: Table) -> str:
     return found[0]
 
 
-def locate_photos(
-    table: Table, column: str, images: Path | None = None, paths: str = PHOTO_PATH
-) -> Photos:
+def locate_photos(table: Table, column: str, images: Path | None = None) -> Photos:
     """Return the photo of each row, or None where there is none.
 
     With a folder of `images`, the `column` holds labels of the photos in it. Otherwise it holds
-    paths, or the column `paths` does, and they start at the table. All start at the same place.
+    paths, or the column `photo_path` does. They all start at one place, by the table.
     """
     labels = table.text(column).tolist()
     if images:
@@ -56,23 +54,28 @@ def locate_photos(
     folder, here = Path(os.path.realpath(table.path.parent if table.path else "")), Path.cwd()
     if CHECKSUM in table:
         return _with_checksums(table, column, [folder, here, *folder.parents, *here.parents])
-    ways = [(paths, folder), (column, folder)] if paths in table else [(column, folder)]
+    ways = [(PHOTO_PATH, folder)] if PHOTO_PATH in table else [(column, folder)]
     if table.path and Ledger(table.path.parent).origin(table.path):
-        return _found_from(table, *ways[0])
-    if table.path:  # it may have been saved in a subfolder of the one where its paths start
+        return found_from(table, *ways[0])
+    if PHOTO_PATH in table:
+        paths = table.text(PHOTO_PATH)
+        if not table.path and not all(map(os.path.isabs, filter(None, paths))):
+            ways = [(column, here)]  # a data frame has no folder for them to start at
+        elif paths.str.replace(r"^(\.\./)+", "", regex=True).tolist() == labels:
+            # It lay within the photos' project, and may since have been saved elsewhere in it.
+            ways += [(column, folder), (column, folder.parent)]
+    elif table.path:  # it may have been saved in a subfolder of the one where its paths start
         above = [each for each in folder.parents if each.is_relative_to(here)]
         ways += [(column, each) for each in dict.fromkeys([folder.parent, *above])]
-    elif paths in table and not all(map(os.path.isabs, filter(None, table.columns[paths].labels))):
-        del ways[0]  # a data frame has no folder for them to start at
-    results = [_found_from(table, *way) for way in ways]
+    results = [found_from(table, *way) for way in ways]
     # Our own tables name photos as every project does, so the current folder proves nothing.
     is_ours = any(names <= table.columns.keys() for names in _OUR_COLUMNS)
     if not any(map(any, results)) and not is_ours:
-        return _found_from(table, column, here)
+        return found_from(table, column, here)
     best = max(results, key=lambda photos: sum(map(bool, photos)))
     _refuse_rivals(table, labels, best, results)
-    if best is results[0] and ways[0][0] == paths:
-        _refuse_stale_paths(table, labels, best, paths)
+    if best is results[0] and ways[0][0] == PHOTO_PATH:
+        _refuse_stale_paths(table, labels, best)
     return best
 
 
@@ -87,7 +90,8 @@ def checksum(photo: Path) -> str:
     return f"x{file_digest(photo)[:16]}"
 
 
-def _found_from(table: Table, column: str, folder: Path) -> Photos:
+def found_from(table: Table, column: str, folder: Path) -> Photos:
+    """Return the file to which each path in a column leads from a folder, if there is one."""
     cells = table.labelled(column)
     files = [_file_at(folder, label) for label in cells.labels]
     return [files[code] for code in cells.codes]
@@ -101,7 +105,7 @@ def _with_checksums(table: Table, column: str, folders: Sequence[Path]) -> Photo
     codes, most = table.text(CHECKSUM).tolist(), -1
     best: Photos = []
     for folder in dict.fromkeys(folders):
-        photos = _found_from(table, column, folder)
+        photos = found_from(table, column, folder)
         proven = [
             bool(photo and code == checksum(photo))
             for photo, code in zip(photos, codes, strict=True)
@@ -140,7 +144,7 @@ def _refuse_rivals(
                 )
 
 
-def _refuse_stale_paths(table: Table, labels: Sequence[str], photos: Photos, paths: str) -> None:
+def _refuse_stale_paths(table: Table, labels: Sequence[str], photos: Photos) -> None:
     """Someone who puts another photo in a row may not think of changing its path."""
     fits = PhotoIndex(str(photo.absolute()) for photo in photos if photo).candidates(labels)
     for row, (label, photo) in enumerate(zip(labels, photos, strict=True)):
@@ -152,6 +156,6 @@ def _refuse_stale_paths(table: Table, labels: Sequence[str], photos: Photos, pat
             and str(photo.absolute()) not in fits.get(label, ())
         ):
             raise InputError(
-                f"{table.place(row)}: the photo is {label!r}, but {paths} leads to {photo}. "
+                f"{table.place(row)}: the photo is {label!r}, but {PHOTO_PATH} leads to {photo}. "
                 "Correct one of them, or give the photos' folder with --images"
             )

@@ -136,6 +136,14 @@ class Table:
         # With commas between its cells, a point is always a decimal one.
         own = decimal_marks(column.labels, "," if self.separator == "," else "")
         marks = own or self._decimal_marks
+        # A list of choices, such as `1,2`, must not turn means of three decimals into thousands.
+        if (
+            not own
+            and self.separator != ";"
+            and marks == {","}
+            and all(re.fullmatch(r"\d\.\d{3}", x) or is_blank(x) for x in column.labels)
+        ):
+            marks = {",", "."}
 
         def cleared(cell: str) -> str:
             if (number := ungrouped(cell, marks)) is None:

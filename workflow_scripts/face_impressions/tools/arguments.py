@@ -52,6 +52,10 @@ def add_faces(parser: argparse.ArgumentParser) -> None:
     text = "a photo or a folder, or one table that names photos, such as sets.csv"
     parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTO", help=text)
     add_images(parser)
+    text = "copy these columns of that table as well as the design's, with commas between them"
+    parser.add_argument(
+        "--keep", type=listed, action="extend", default=[], metavar="COLUMNS", help=text
+    )
 
 
 def add_images(parser: argparse.ArgumentParser) -> None:

@@ -16,7 +16,7 @@ LOOP = "(loop)"
 _EVENT_TYPES = ("trial_type", "zone type", "response type", "component name")
 _CONDITIONS = re.compile(
     r"file|condition|(table_)?source|original|edited|amount|hold|method|colour|share_applied|"
-    r"luminance_(mean|sd)|enlargement|padding|warning|perceived_\w+"
+    r"luminance_(mean|sd)|enlargement|padding|warning"
 )
 
 
@@ -45,8 +45,11 @@ def _copied_conditions(export: Export) -> list[str]:
     if not {"stimulus", "luminance_mean", "enlargement"} <= export.columns.keys():
         return []
     copied = [name for name in export.columns if _CONDITIONS.fullmatch(name)]
-    if "trait" in export and "amount" in export and "edited" not in export:
-        copied.append("trait")  # as in `edits.csv`, it is the trait that was edited
+    # Beside an amount, as in `edits.csv`, it is the trait that was edited, unless `edited` differs.
+    if "trait" in export and "amount" in export:
+        edited = export.text("edited" if "edited" in export else "trait")
+        if edited.equals(export.text("trait")):
+            copied.append("trait")
     return copied
 
 

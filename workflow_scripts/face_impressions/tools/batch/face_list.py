@@ -3,9 +3,10 @@
 import os
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import TypeAlias, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from face_impressions.errors import InputError, some_of
@@ -63,15 +64,22 @@ class FaceList:
         return [*self.inputs, *(face.photo for face in self.faces)]
 
 
-def read_faces(given: Faces, out: Path, images: File | None = None) -> FaceList:
-    """Read one table, or list the photos that are not in the folder `out`."""
+def read_faces(
+    given: Faces, out: Path, images: File | None = None, keep: Sequence[str] = ()
+) -> FaceList:
+    """Read one table, or list the photos that are not in the folder `out`.
+
+    The table's columns to `keep` count as factors of the design.
+    """
     if isinstance(given, pd.DataFrame):
-        return _from_table(given, [], images)
+        return _from_table(given, [], images, keep)
     inputs = [*map(Path, [given] if isinstance(given, str | os.PathLike) else given)]
     if tables := [*filter(is_table, inputs)]:
         if len(inputs) > 1:
             raise InputError(f"{tables[0]}: give one table, or photos, but not more or both")
-        return _from_table(tables[0], inputs, images)
+        return _from_table(tables[0], inputs, images, keep)
+    if keep:
+        raise InputError("--keep names columns of a table, but photos were given")
     if os.path.realpath(out) in map(os.path.realpath, inputs):
         raise InputError(f"{out}: it holds the photos; give another folder with --out")
     photos = list_photos(inputs, [out])
@@ -92,12 +100,20 @@ def displaced(
     return [pair not in pairs and (pair[0] in faces or pair[1] in whole) for pair in earlier]
 
 
-def _from_table(source: Path | pd.DataFrame, inputs: list[Path], images: File | None) -> FaceList:
+def _from_table(
+    source: Path | pd.DataFrame, inputs: list[Path], images: File | None, keep: Sequence[str]
+) -> FaceList:
     table, notes = read_table(source), DesignNotes.of(source)
     column = photo_column(table)
     left_out = _drop_rows_without_photo(table, column)
     labels = table.text(column).tolist()
     photos = locate_photos(table, column, Path(images) if images else None)
+    if any(photos) and table.columns.keys() >= {"source", "amount"}:  # a bad edit may be deleted
+        left_out |= {
+            k: "it has been deleted" for k, photo in zip(labels, photos, strict=True) if not photo
+        }
+        table.keep(np.array([*map(bool, photos)]))
+        labels, photos = table.text(column).tolist(), [*filter(None, photos)]
     if missing := [label for label, photo in zip(labels, photos, strict=True) if not photo]:
         way_out = f"they are not in {images}" if images else "give their folder with --images"
         if CHECKSUM in table and not images:
@@ -113,7 +129,13 @@ def _from_table(source: Path | pd.DataFrame, inputs: list[Path], images: File | 
         factors, methods = [name for name in notes.factors if name.lower() in table], notes.methods
         if notes.rows != rows_digest(labels, conditions):
             methods = [*methods, CHANGED_CHOICE]
-    factors = [name.lower() for name in factors]
+    factors = [name.lower() for name in factors] + table.matching(map(str.lower, keep))
+    factors = [name for name in dict.fromkeys(factors) if name not in (CONDITION, "file")]
+    # A whole path may be another machine's, whose user it names.
+    labels = [
+        printable(face.photo) if PureWindowsPath(label).anchor else label
+        for label, face in zip(labels, faces, strict=True)
+    ]
     return FaceList(faces, labels, conditions, inputs, table, factors, methods, left_out)
 
 
@@ -143,11 +165,16 @@ def _gallery_paragraph(table: Table) -> str:
     )
 
 
-def unused_columns(faces: FaceList, used: Collection[str]) -> list[str]:
-    """Return the columns of the faces' table that are the user's own, and are not among `used`."""
+def not_copied(faces: FaceList, to: str, spent: Collection[str] = ()) -> str:
+    """Return a sentence that names the user's columns which do not go on `to` an output, if any."""
     if not (table := faces.table):
-        return []
+        return ""
     ours = {photo_column(table), CONDITION, FACE, *BOX, PHOTO_PATH, CHECKSUM, "status", "reason"}
+    ours |= {MODEL_COLUMN, *faces.factors, *spent}
     if CONDITION not in table:
         ours.add(SET)
-    return [table.spelt(name) for name in table.columns if name not in {*ours, *used}]
+    names = [table.spelt(name) for name in table.columns if name not in ours]
+    if not names:
+        return ""
+    names.sort(key=lambda name: name.startswith("perceived_"))
+    return f"Not copied to {to}: {some_of(names, 8)}. To copy a column, add --keep and its name."

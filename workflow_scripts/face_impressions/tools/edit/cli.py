@@ -67,5 +67,7 @@ def _edit(options: argparse.Namespace) -> None:
         if is_one_picture(photos, out, face):
             result = edit_one(editor, recipe, photos[0], amounts, out, face, options.force)
         else:
-            result = edit_many(editor, recipe, photos, amounts, out, options.images, options.force)
+            result = edit_many(
+                editor, recipe, photos, amounts, out, options.images, options.keep, options.force
+            )
     print(f"{result}\n{NOTICE}")

@@ -71,6 +71,7 @@ def edit_many(
     amounts: Sequence[float],
     folder: Path,
     images: Path | None,
+    keep: Sequence[str],
     force: bool,
 ) -> str:
     """Write a file for each photo and amount, and return what to tell the user."""
@@ -79,7 +80,7 @@ def edit_many(
     from face_impressions.tools.edit.folders import FolderEdit, left_out
     from face_impressions.tools.edit.records import TABLE
 
-    faces = read_faces(photos, folder, images)
+    faces = read_faces(photos, folder, images, keep)
     table = FolderEdit(faces, folder, recipe, amounts, force).run(editor.model, progress=True)
     made = table[table["file"].ne("")]
     lines = [

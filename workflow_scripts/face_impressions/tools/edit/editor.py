@@ -124,6 +124,7 @@ class Editor:
         method: str | None = None,
         colour: bool = False,
         images: File | None = None,
+        keep: str | Iterable[str] = (),
         force: bool = False,
         progress: bool = False,
     ) -> "pd.DataFrame":
@@ -140,6 +141,8 @@ class Editor:
             As for `edit`.
         images
             The folder of the photos, if the table's names do not lead to them.
+        keep
+            Columns of the table to copy into `edits.csv`, beside those of the design.
         force
             Whether to replace files that were not written from the same photos in the same way.
         progress
@@ -160,7 +163,9 @@ class Editor:
 
         require_amounts(amounts)
         recipe = self._recipe(trait, hold, method, colour)
-        work = FolderEdit(read_faces(photos, Path(out), images), Path(out), recipe, amounts, force)
+        work = FolderEdit(
+            read_faces(photos, Path(out), images, listed(keep)), Path(out), recipe, amounts, force
+        )
         return work.run(self.model, progress)
 
     def describe(self) -> "pd.DataFrame":

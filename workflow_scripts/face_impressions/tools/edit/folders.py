@@ -18,13 +18,15 @@ from face_impressions.photos.listing import EDIT
 from face_impressions.photos.locating import PHOTO_PATH, checksum, path_from
 from face_impressions.photos.naming import distinct_stems, printable
 from face_impressions.ratings.perceived import MODEL_COLUMN, column_name, trait_numbers
-from face_impressions.tools.batch.face_list import CONDITION, SET, FaceList
+from face_impressions.tools.batch.face_list import CONDITION, SET, FaceList, not_copied
 from face_impressions.tools.edit.edit_table import EditTable
 from face_impressions.tools.edit.files import marked
+from face_impressions.tools.edit.methods import editing_paragraph
 from face_impressions.tools.edit.portrait import Portrait
 from face_impressions.tools.edit.recipe import Recipe
 from face_impressions.tools.edit.records import (
     EDITOR,
+    OWN_COLUMNS,
     SOURCE,
     SOURCE_CHECKSUM,
     SOURCE_PATH,
@@ -49,8 +51,11 @@ class FolderEdit:
         self._amounts = list(dict.fromkeys(float(amount) + 0.0 for amount in amounts))
         if len(faces.faces) * len(self._amounts) > MOST_FILES:
             raise InputError(f"{folder}: one run writes at most {MOST_FILES:,} edits; split it")
-        if faces.notice:
-            warnings.warn(faces.notice, stacklevel=3)
+        self._earlier_edits = edits_of(faces)
+        columns = faces.table.columns if faces.table else ()
+        spent = [*OWN_COLUMNS, *(name for name in columns if name.startswith("perceived_"))]
+        for notice in filter(None, [faces.notice, not_copied(faces, TABLE, spent)]):
+            warnings.warn(notice, stacklevel=3)
         if faces.left_out:
             named = (f"{name} ({reason})" for name, reason in faces.left_out.items())
             warnings.warn(f"{len(faces.left_out):,} left out: {some_of(named)}.", stacklevel=3)
@@ -93,8 +98,11 @@ class FolderEdit:
             table = pd.concat([*parts, rows.drop(columns=measured)], axis=1)
             if table["file"].eq("").all():
                 raise InputError(f"no photo could be edited. {left_out(table)}")
+            methods = self._faces.methods
+            if earlier := [*filter(None, self._earlier_edits)]:
+                methods = [*methods, editing_paragraph(earlier)]
             with folder_lock(self._folder):
-                self._table.add(table, factors, self._faces.methods, files)
+                self._table.add(table, factors, methods, files)
                 files.commit(self._force)
         table[PHOTO_PATH] = [name and str(self._folder.absolute() / name) for name in table["file"]]
         return table
@@ -107,7 +115,7 @@ class FolderEdit:
         faces, recipe = self._faces, self._recipe
         sets = [
             condition or (edit.condition if edit else "")
-            for condition, edit in zip(faces.conditions, edits_of(faces), strict=True)
+            for condition, edit in zip(faces.conditions, self._earlier_edits, strict=True)
         ]
         rows = [
             {
@@ -129,10 +137,12 @@ class FolderEdit:
             for amount, output in zip(self._amounts, self._outputs[face], strict=True)
         ]
         table = pd.DataFrame(rows)
-        factors = [name for name in faces.factors if name not in table]
-        for name in factors:
+        factors, taken = [], {*table, *BOX, *OWN_COLUMNS, "reason", PHOTO_PATH}
+        for name in faces.factors:
             assert faces.table
-            table[name] = faces.table.text(name).repeat(len(self._amounts)).to_numpy()
+            is_taken = name in taken or name.startswith("perceived_")
+            factors.append(f"table_{name}" if is_taken else name)
+            table[factors[-1]] = faces.table.text(name).repeat(len(self._amounts)).to_numpy()
         return table, [SET, *factors] if any(sets) else factors
 
     def _edited(self, model: Model, files: OutputSet, face: ListedFace) -> list[Cells]:

@@ -23,9 +23,6 @@ def editing_paragraph(edits: Sequence[Edit]) -> str:
             f"{len({edit.source for edit in own}):,} of the photographs, which gave {len(own):,} "
             f"of the images{_options(variant)}."
         )
-    sentences.append(
-        "All versions of a photograph were aligned by one transformation, and shared one mask."
-    )
     return " ".join(sentences)
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from face_impressions.photos.listed_face import ListedFace, listed_faces
-from face_impressions.photos.locating import checksum, locate_photos
+from face_impressions.photos.locating import checksum, found_from
 from face_impressions.ratings.perceived import listed
 from face_impressions.tables.reading import read_table
 from face_impressions.tables.table import Table
@@ -18,7 +18,7 @@ from face_impressions.tools.edit.variants import Variant
 TABLE = "edits.csv"
 SOURCE, SOURCE_PATH, SOURCE_CHECKSUM, EDITOR = "source", "source_path", "source_checksum", "editor"
 OWN_COLUMNS = [SOURCE, "trait", "amount", "hold", "method", "colour", "set"]
-OWN_COLUMNS += [SOURCE_PATH, SOURCE_CHECKSUM, EDITOR]
+OWN_COLUMNS += [SOURCE_PATH, SOURCE_CHECKSUM, EDITOR, "share_applied"]
 
 
 @dataclass(frozen=True)
@@ -95,8 +95,9 @@ def _edits_in_folder(folder: str) -> dict[str, Edit]:
 
 def _with_originals(table: Table, pictures: list[Path | None]) -> list[Edit]:
     edits, code = edits_in(table), cache(checksum)
+    folder = Path(os.path.realpath(table.path.parent if table.path else ""))
     codes = table.text(SOURCE_CHECKSUM).tolist() if SOURCE_CHECKSUM in table else [""] * len(table)
-    photos = locate_photos(table, SOURCE, paths=SOURCE_PATH) if any(codes) else [None] * len(table)
+    photos = found_from(table, SOURCE_PATH if SOURCE_PATH in table else SOURCE, folder)
     faces = listed_faces(table, pictures, "file")
     versions = defaultdict(list)
     for row, face in enumerate(faces):
@@ -105,7 +106,7 @@ def _with_originals(table: Table, pictures: list[Path | None]) -> list[Edit]:
     for rows in versions.values():
         _, original = min(rows, key=lambda each: abs(edits[each[0]].amount))
         for row, _ in rows:
-            if (photo := photos[row]) and code(photo) == codes[row]:
+            if (photo := photos[row]) and codes[row] and code(photo) == codes[row]:
                 original = replace(original, photo=photo)
         for row, _ in rows:
             edits[row] = replace(edits[row], original=original)

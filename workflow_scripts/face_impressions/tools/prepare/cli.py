@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-from face_impressions.ratings.perceived import listed
 from face_impressions.tools.arguments import (
     Commands,
     add_command,
@@ -42,10 +41,6 @@ def add_commands(commands: Commands) -> None:
     ):
         parser.add_argument(flag, nargs=2, type=finite_number, metavar=names, help=text)
     parser.add_argument("--format", choices=("png", "jpg"), default="png", help="default: png")
-    text = "copy these columns of the table into stimuli.csv, which participants can read"
-    parser.add_argument(
-        "--keep", type=listed, action="extend", default=[], metavar="COLUMNS", help=text
-    )
     text = "name the files by codes, so that they show neither the person nor the condition"
     parser.add_argument("--hide-names", action="store_true", help=text)
     add_force(parser)

@@ -14,7 +14,7 @@ import pandas as pd
 from face_impressions.errors import InputError, some_of
 from face_impressions.photos.naming import printable, shareable_names
 from face_impressions.tables.writing import is_formula
-from face_impressions.tools.batch.face_list import CONDITION, FaceList, unused_columns
+from face_impressions.tools.batch.face_list import CONDITION, FaceList, not_copied
 from face_impressions.tools.edit.records import OWN_COLUMNS, SOURCE, Edit, is_edit_table
 
 STIMULUS, FILE, ORIGINAL, EDITED, WARNING = "stimulus", "file", "original", "edited", "warning"
@@ -31,8 +31,8 @@ class Conditions:
     notices: list[str]
 
 
-def conditions_of(faces: FaceList, edits: Sequence[Edit | None], keep: Sequence[str]) -> Conditions:
-    """Return each face's condition, source, factors and edit, and the columns to `keep`."""
+def conditions_of(faces: FaceList, edits: Sequence[Edit | None]) -> Conditions:
+    """Return each face's condition, source, factors and edit."""
     conditions = [
         given or (edit.condition if edit else "" if faces.table else _folder_name(face.photo))
         for face, given, edit in zip(faces.faces, faces.conditions, edits, strict=True)
@@ -42,19 +42,11 @@ def conditions_of(faces: FaceList, edits: Sequence[Edit | None], keep: Sequence[
         table = table.join(_edit_columns(edits, faces.labels))
     notices = []
     if given := faces.table:
-        kept = list(dict.fromkeys([*faces.factors, *given.matching(map(str.lower, keep))]))
-        taken = {STIMULUS, FILE, *MEASURES, WARNING}
-        for name in kept:
-            if name not in (CONDITION, FILE):
-                table[_variable_name(name, {*taken, *table})] = given.values(name)
-        if unused := unused_columns(faces, [*kept, *(OWN_COLUMNS if is_edit_table(given) else ())]):
-            unused.sort(key=lambda name: name.startswith("perceived_"))
-            notices.append(
-                f"Not copied, since participants can read stimuli.csv: {some_of(unused, 8)}. To "
-                "copy a column, add --keep and its name."
-            )
-    elif keep:
-        raise InputError("--keep names columns of a table, but photos were given")
+        taken = {STIMULUS, FILE, ORIGINAL, EDITED, *MEASURES, WARNING}
+        for name in faces.factors:
+            table[_variable_name(name, {*taken, *table})] = given.values(name)
+        spent = OWN_COLUMNS if is_edit_table(given) else ()
+        notices.append(not_copied(faces, "stimuli.csv, which participants can read", spent))
     renamed: dict[str, str] = {}
     for name in table.columns.difference([SOURCE, ORIGINAL]):
         if not pd.api.types.is_numeric_dtype(table[name]):

@@ -111,7 +111,10 @@ def _methods(table: pd.DataFrame, record: Record) -> str:
         )
     if len(edited := _edited(stimuli)):
         columns = edited.assign(trait=edited[EDITED], source=edited[ORIGINAL])
-        paragraphs.append(editing_paragraph(edits_in(read_table(columns))))
+        paragraphs.append(
+            f"{editing_paragraph(edits_in(read_table(columns)))} All versions of a photograph "
+            "were aligned by one transformation, and shared one mask."
+        )
     return "\n\n".join([*paragraphs, methods_paragraph(stimuli, record.framing, record.style)])
 
 

@@ -1,14 +1,15 @@
 """The names of stimuli, which are safe in a web address and in a spreadsheet."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from face_impressions.files.digests import value_digest
 from face_impressions.photos.listed_face import ListedFace
 from face_impressions.photos.listing import SHEET_FILE
-from face_impressions.photos.locating import path_from
+from face_impressions.photos.locating import checksum, path_from
 from face_impressions.photos.naming import distinct_stems
 from face_impressions.tools.prepare.conditions import SIGN_NAMES
 
@@ -16,9 +17,24 @@ from face_impressions.tools.prepare.conditions import SIGN_NAMES
 _LETTERS = str.maketrans("0123456789abcdef", "bcdfghjkmnpqrstv")
 
 
-def code_of(face: ListedFace, out: Path) -> str:
-    """Return letters that stand for a face in every run into `out`, and tell nothing about it."""
-    return code([path_from(out, face.photo), face.face or 1])
+def codes_of(
+    faces: Sequence[ListedFace], out: Path, earlier: Mapping[str, str]
+) -> tuple[list[str], dict[str, str]]:
+    """Return letters that stand for each face in every run into `out`, and tell nothing about it.
+
+    They follow the way to the photo. Once `out` has moved, a face is known by its photo's content
+    and name. So also return the codes under those, for the next run to give as `earlier`.
+    """
+    codes, by_content, known = [], dict(earlier), set(earlier.values())
+    for face in faces:
+        which, photo = face.face or face.box or 1, face.photo.absolute()
+        own = code([path_from(out, face.photo), which])
+        with suppress(OSError):  # such a file is left out later, with its reason
+            content = code([checksum(photo), photo.parent.name, photo.name, which])
+            own = own if own in known else earlier.get(content, own)
+            by_content[content] = own
+        codes.append(own)
+    return codes, by_content
 
 
 def code(value: object) -> str:

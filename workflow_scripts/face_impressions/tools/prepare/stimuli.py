@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from face_impressions.errors import InputError
+from face_impressions.errors import InputError, some_of
 from face_impressions.files.output_set import OutputSet, folder_lock, output_set
 from face_impressions.files.ownership import Output, require_replaceable
 from face_impressions.numerics.threads import in_parallel
@@ -29,10 +29,10 @@ from face_impressions.tools.prepare.documents import (
     whole_table,
     with_reasons,
 )
-from face_impressions.tools.prepare.file_names import code_of, stimulus_stems
+from face_impressions.tools.prepare.file_names import codes_of, stimulus_stems
 from face_impressions.tools.prepare.heads import Head, common_framing, find_head
 from face_impressions.tools.prepare.rendering import render_versions
-from face_impressions.tools.prepare.stimulus_set import Earlier, Record, StimulusFolder
+from face_impressions.tools.prepare.stimulus_set import Record, StimulusFolder
 from face_impressions.tools.prepare.style import Style
 from face_impressions.vision.photo_loop import for_each_photo
 
@@ -128,24 +128,25 @@ def prepare_stimuli(
     """
     luminance, eyes = ((pair[0], pair[1]) if pair else None for pair in (luminance, eyes))
     style = Style((size[0], size[1]), grey, oval, background, equalise, luminance, eyes, format)
-    faces = read_faces(photos, Path(out), images)
+    faces = read_faces(photos, Path(out), images, listed(keep))
     if len(faces.faces) > MAX_STIMULI:
         raise InputError(f"{out}: over {MAX_STIMULI:,} faces; prepare them in parts")
     with folder_lock(Path(out)):
-        return _write_stimuli(faces, Path(out), style, listed(keep), hide_names, force)
+        return _write_stimuli(faces, Path(out), style, hide_names, force)
 
 
 def _write_stimuli(
-    faces: FaceList, out: Path, style: Style, keep: Sequence[str], hide_names: bool, force: bool
+    faces: FaceList, out: Path, style: Style, hide_names: bool, force: bool
 ) -> Stimuli:
     folder, edits = StimulusFolder(out), edits_of(faces)
-    conditions, codes = conditions_of(faces, edits, keep), [code_of(f, out) for f in faces.faces]
+    conditions, before = conditions_of(faces, edits), folder.earlier_record
+    codes, by_content = codes_of(faces.faces, out, before.codes if before else {})
     # A table or a folder gives all the faces of its conditions, where single photos add to them.
     is_whole = faces.table or any(path.is_dir() for path in faces.inputs)
     pairs = list(zip(codes, conditions.table[CONDITION], strict=True))
     whole = set(conditions.table[CONDITION]) if is_whole else set()
-    require_replaceable(folder.documents(hide_names), faces.files(), force)
     earlier = folder.to_extend(style, hide_names, pairs, whole, force)
+    require_replaceable(folder.documents(hide_names), faces.files(), force)
 
     by_code = dict(zip(codes, faces.faces, strict=True))
     stems = earlier.record.stems if earlier else {}
@@ -166,7 +167,13 @@ def _write_stimuli(
     }
     if not found.results:
         raise InputError(f"no stimulus could be made: {with_reasons(left_out)}")
-    record = _record(earlier, list(found.results.values()), style, hide_names, stems, faces.methods)
+    if earlier:  # faces that are added take the framing and the luminance of their set
+        methods = list(dict.fromkeys([*earlier.record.methods, *faces.methods]))
+        record = replace(earlier.record, stems=stems, codes=by_content, methods=methods)
+    else:
+        heads = list(found.results.values())
+        framing, style = common_framing(heads, style), _with_luminance(style, heads)
+        record = Record(style, framing, hide_names, stems, by_content, faces.methods)
 
     with output_set(out) as files:
         versions: dict[ListedFace, dict[Output, Path]] = defaultdict(dict)
@@ -180,36 +187,27 @@ def _write_stimuli(
         if earlier:
             earlier = replace(earlier, rows=earlier.rows[~earlier.rows[FILE].isin(names)])
         table = whole_table(new, earlier, out)
-        needed = {*(out / name for name in table[FILE]), *faces.files()}
-        needed_files = set(map(os.path.realpath, needed))
-        for path in folder.pictures():
-            if os.path.realpath(path) not in needed_files:
-                files.remove(path)
-        table, methods = add_documents(table, record, folder, files)
+        needed = set(map(os.path.realpath, [*(out / name for name in table[FILE]), *faces.files()]))
+        outdated = [path for path in folder.pictures() if os.path.realpath(path) not in needed]
+        for path in outdated:
+            files.remove(path)
+        table, text = add_documents(table, record, folder, files)
         files.commit(force)
     lines = [faces.notice, *summary_lines(table, len(new), record, folder), *conditions.notices]
+    if outdated:
+        lines.append(
+            f"Deleted {len(outdated):,} earlier stimuli: {some_of(p.name for p in outdated)}."
+        )
     if left_out:
         lines.append(f"{len(left_out):,} left out: {with_reasons(left_out)}.")
-    return Stimuli(table, methods, left_out, "\n".join(filter(None, lines)))
+    return Stimuli(table, text, left_out, "\n".join(filter(None, lines)))
 
 
-def _record(
-    earlier: Earlier | None,
-    heads: Sequence[Head],
-    style: Style,
-    hide_names: bool,
-    stems: dict[str, str],
-    methods: list[str],
-) -> Record:
-    """Settle the framing and the luminance. Faces that are added take those of their set."""
-    if earlier:
-        methods = list(dict.fromkeys([*earlier.record.methods, *methods]))
-        return replace(earlier.record, stems=stems, methods=methods)
-    framing = common_framing(heads, style)
-    if style.equalise and not style.luminance:
-        mean, sd = np.mean([head.luminance for head in heads], axis=0).round(1).tolist()
-        style = replace(style, luminance=(mean, sd))
-    return Record(style, framing, hide_names, stems, methods)
+def _with_luminance(style: Style, heads: Sequence[Head]) -> Style:
+    if not style.equalise or style.luminance:
+        return style
+    mean, sd = np.mean([head.luminance for head in heads], axis=0).round(1).tolist()
+    return replace(style, luminance=(mean, sd))
 
 
 def _render(

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -26,14 +27,15 @@ TABLE, METHODS, RECORD = "stimuli.csv", "methods.txt", ".stimuli.json"
 class Record:
     """How a folder's stimuli were made. It lies among them, so it holds no path.
 
-    `stems` has each stimulus's name under the code of its face. `methods` are the paragraphs on how
-    the faces were chosen.
+    `stems` has each stimulus's name under the code of its face, and `codes` is for `codes_of`.
+    `methods` are the paragraphs on how the faces were chosen.
     """
 
     style: Style
     framing: Framing
     hides_names: bool
     stems: dict[str, str]
+    codes: dict[str, str]
     methods: list[str]
 
     def as_json(self) -> bytes:
@@ -111,8 +113,15 @@ class StimulusFolder:
         """
         if not self.pictures():
             return None
-        if not (earlier := self._read()):
+        if not self.earlier_record:
             problem = "it holds stimuli, but no record of how they were made"
+        elif not (earlier := self._read(self.earlier_record)):
+            changed = (
+                self.key
+                if self.earlier_record.hides_names and self._ledger.origin(self.table.path)
+                else self.table
+            )
+            problem = f"nothing can be added, because {changed.path} has been changed or moved"
         elif not earlier.record.allows(style, hide_names):
             problem = f"its stimuli were made with other options: {earlier.record.options()}"
         else:
@@ -128,20 +137,27 @@ class StimulusFolder:
         if force:
             return None
         raise InputError(
-            f"{self.out}: {problem}. Give another folder with --out, or add --force to replace all "
-            "the stimuli there."
+            f"{self.out}: {problem}. Give another folder with --out, or add --force to delete all "
+            "the stimuli there and start again."
         )
 
-    def _read(self) -> Earlier | None:
-        """Leave out the rows whose pictures the user has deleted."""
-        if self._ledger.origin(self.table.path):
-            with suppress(OSError, ValueError, InputError):
-                record = TypeAdapter(Record).validate_json(self.record.path.read_bytes())
-                table = read_table((self.key if record.hides_names else self.table).path)
-                numbers = [*MEASURES, "amount"]
-                rows = pd.DataFrame(
-                    {n: table.values(n) if n in numbers else table.text(n) for n in table.columns}
-                )
-                is_there = rows[FILE].map(lambda name: (self.out / name).is_file())
-                return Earlier(record, rows[is_there])
+    @cached_property
+    def earlier_record(self) -> Record | None:
+        """The record that an earlier run left here, if any."""
+        with suppress(OSError, ValueError):
+            return TypeAdapter(Record).validate_json(self.record.path.read_bytes())
         return None
+
+    def _read(self, record: Record) -> Earlier | None:
+        """Leave out the rows whose pictures the user has deleted."""
+        path = (self.key if record.hides_names else self.table).path
+        if not (self._ledger.origin(self.table.path) and Ledger(path.parent).origin(path)):
+            return None
+        table, numbers = read_table(path), [*MEASURES, "amount"]
+        rows = pd.DataFrame(
+            {
+                name: table.values(name) if name in numbers else table.text(name)
+                for name in table.columns
+            }
+        )
+        return Earlier(record, rows[rows[FILE].map(lambda name: (self.out / name).is_file())])
