@@ -102,6 +102,7 @@ def test_each_face_gets_its_pictures_and_a_rerun_replaces_them(predict):
 
 def test_earlier_outputs_are_counted_not_scored_unless_asked_for(predict, capsys):
     first = predict("--save-crops", "photos/sub é", "--figures", "photos/f", out="photos/old.csv")
+    assert ("photos/" + first.pop("photo_path") == first.file).all()
     pd.testing.assert_frame_equal(predict(), first)
     assert "9 left out as earlier outputs" in capsys.readouterr().err
     with pytest.warns(UserWarning, match="9 left out"):
@@ -256,7 +257,9 @@ def test_the_workflow_scores_in_chunks_what_the_command_scores(fresh, photos, pr
     scoring |= {"traits": ["warm"], "adjust_for": ["looks-like-you"]}
     fresh.configure(scoring=scoring, jobs={"photos_per_chunk": 20})
     assert "34 ok, 0 unusual, 0 no_face, 3 unreadable" in fresh.run("score")
-    pd.testing.assert_frame_equal(pd.read_csv(fresh.results / "photos/scores.csv"), expected)
+    scores = pd.read_csv(fresh.results / "photos/scores.csv")
+    assert (scores.pop("photo_path") == "../../" + scores.file).all()
+    pd.testing.assert_frame_equal(scores, expected)
 
     # In a copy of the project, with other traits, only the chunk of a new photo is scored again.
     copy = fresh.copy(tmp_path / "copy")
