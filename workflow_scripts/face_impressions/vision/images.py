@@ -100,6 +100,16 @@ def read_image(source: ImageSource, at_least: int = 0) -> tuple[Image.Image, tup
             raise UnusableFile(name, f"cannot read the image ({cause})") from error
 
 
+def read_alpha(path: Path) -> Image.Image | None:
+    """Return the upright opacity of a file that `read_image` has read, unless it is all opaque."""
+    with enough_memory(path), Image.open(path, formats=FORMATS) as image:
+        if not image.has_transparency_data:
+            return None
+        upright = ImageOps.exif_transpose(image)
+        alpha = _alpha(_with_8_bits(upright)[0] if upright.mode.startswith("I") else upright)
+    return alpha if alpha and alpha.getextrema() != (255, 255) else None
+
+
 def reading_doubts(image: Image.Image) -> list[str]:
     """Return what `read_image` had to leave out or guess at in the file that gave this image."""
     return list(image.info.get(DOUBTS, ()))
@@ -188,13 +198,17 @@ def _as_displayed(image: Image.Image) -> Image.Image:
             doubts.append(f"the 16-bit image is nearly black, so it was read as {bits}-bit")
     if image.mode == "P" and image.has_transparency_data:  # straight to RGB, Pillow would warn
         image = image.convert("RGBA")
-    alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
+    alpha = _alpha(image)
     image = in_srgb(image, profile)
     if alpha is not None:
         image = Image.composite(image, Image.new("RGB", image.size, BACKGROUND), alpha)
     # A saved crop must not carry the photo's metadata.
     image.info = {DOUBTS: tuple(doubts)} if doubts else {}
     return image
+
+
+def _alpha(image: Image.Image) -> Image.Image | None:
+    return image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
 
 
 def _with_8_bits(image: Image.Image) -> tuple[Image.Image, int]:

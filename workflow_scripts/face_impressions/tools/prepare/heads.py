@@ -1,7 +1,7 @@
 """Where each head lies in its photo, and the framing that holds them all.
 
 Places on a head are complex numbers, x + iy, from the point midway between the eyes. Their unit is
-the distance between the eyes.
+the distance between the eyes in space, which does not shrink when the head turns.
 """
 
 import math
@@ -11,28 +11,37 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
+from scipy.ndimage import map_coordinates
 from scipy.spatial import ConvexHull
 
 from face_impressions.errors import NoFace
 from face_impressions.numerics.arrays import Array
 from face_impressions.tools.prepare.luminance import mean_and_sd
-from face_impressions.tools.prepare.matte import PIXELS, person_mask
 from face_impressions.tools.prepare.sources import Source
 from face_impressions.tools.prepare.style import Style
+from face_impressions.tools.prepare.trimap import PIXELS, person_mask
 from face_impressions.vision.crops import SEARCH_PIXELS, FoundCrop, search_photo
 from face_impressions.vision.face_networks import LEFT_EYE, RIGHT_EYE
 from face_impressions.vision.frames import MIDDLE, Frame, Pyramid, unit_grid
 from face_impressions.vision.images import read_image
 
-# The oval runs from the upper forehead to the chin, and leaves out the ears.
-OVAL_CENTRE, OVAL_HALF_WIDTH, OVAL_HALF_HEIGHT = 0.38, 0.94, 1.42
+# The oval runs from the upper forehead to the chin, and lies within a narrow face.
+OVAL_CENTRE, OVAL_HALF_WIDTH, OVAL_HALF_HEIGHT = 0.33, 0.9, 1.44
+# A turned head is moved sideways to fill the oval, for as long as the far eye stays well within it.
+EYE_REACH, NOTABLE_SLIDE = 0.84, 0.1
+# Between these rows, the oval is to lie on the face itself and not on hair or neck.
+CHEEKS = -0.2, 0.8
 # Hair is looked for in a square of this side around the eyes, and beside the head down to here.
 SURVEY_SIDE, ABOVE_SHOULDERS = 6.4, 1.0
 # The room that is left around the hair or the oval, and below the chin.
 MARGIN, NECK = 0.25, 0.65
 LEAST_TOP, LEAST_HALF_WIDTH = 1.7, 1.3
-# The landmarks' outline is drawn in by this factor, so that it holds no background.
-INSET = 0.9
+# The frame always makes room for hair and a chin that reach this far, however few heads do.
+USUAL_TOP, USUAL_HALF_WIDTH, USUAL_CHIN = 2.5, 1.8, 2.2
+# Beyond that, up to this share of the heads, and at least one, may be left out of the reckoning.
+OUTLIERS = 0.05
+# The landmarks' outline is drawn in by these factors, to measure the skin and to be sure of it.
+INSET, CORE = 0.9, 0.8
 # The mesh puts the eyes this much further apart than the pupils are, in the London Set's mean face.
 MESH_EYE_BIAS = 1.022
 
@@ -57,11 +66,16 @@ class Framing:
         down = ((y - self.row) / self.distance - OVAL_CENTRE) / OVAL_HALF_HEIGHT
         return (0.5 + (1 - np.hypot(across, down[:, None])) * self.distance).clip(0, 1)
 
-    def face_region(self, outline: Array, oval: bool) -> Array:
-        """Return which pixels count as the face: those in the oval, or else in its `outline`."""
-        if oval:
-            return self.oval() == 1
-        points, region = self.between_eyes + outline * self.distance, Image.new("1", self.size)
+    def holds(self, head: "Head") -> bool:
+        """Return whether all of the head, with its hair, lies in the frame."""
+        width, height = self.size
+        reaches = np.array([head.top, head.half_width, head.outline.imag.max()]) * self.distance
+        return bool((reaches <= [self.row, width / 2, height - self.row]).all())
+
+    def within(self, outline: Array, factor: float) -> Array:
+        """Return which pixels lie in the `outline`, once that is drawn in by `factor`."""
+        inset = outline.mean() + factor * (outline - outline.mean())
+        points, region = self.between_eyes + inset * self.distance, Image.new("1", self.size)
         ImageDraw.Draw(region).polygon([(point.real, point.imag) for point in points], 1)
         return np.asarray(region)
 
@@ -70,8 +84,10 @@ class Framing:
 class Head:
     """`eyes` is the unit square between the eyes, in the `photo`. The rest is in its units.
 
+    If the head was moved to fill the oval, that square lies as far to one side.
     `top` and `half_width` are the reach of the hair, and `below` is that of the photo under the
-    eyes. `luminance` is the face's mean and SD.
+    eyes. `luminance` is the face's mean and SD. `fills_oval` says that no background can show
+    in the oval.
     """
 
     photo: Path
@@ -81,6 +97,7 @@ class Head:
     half_width: float
     below: float
     luminance: tuple[float, float]
+    fills_oval: bool
     doubts: list[str]
 
 
@@ -99,53 +116,84 @@ def beyond_photo(photo: Pyramid, points: Array) -> Array:
 def find_head(source: Source, oval: bool) -> Head:
     """Find the face that `source` means, and measure its hair and its luminance."""
     crop, doubts = _meant_face(source)
-    points = crop.frame.points(crop.points)
+    points, depths = crop.frame.points(crop.points), crop.depths * crop.frame.side
     left, right = points[LEFT_EYE].mean(), points[RIGHT_EYE].mean()
-    eyes = Frame((left + right) / 2, (right - left) / MESH_EYE_BIAS)
+    turn = (depths[RIGHT_EYE].mean() - depths[LEFT_EYE].mean()) / abs(right - left)
+    eyes = Frame((left + right) / 2, (right - left) * math.hypot(1, turn) / MESH_EYE_BIAS)
     face = eyes.inside(points) - MIDDLE
-    hull = face[ConvexHull(np.c_[face.real, face.imag]).vertices]
-    outline = face.mean() + INSET * (hull - face.mean())
+    hull = ConvexHull(np.c_[face.real, face.imag])
+    outline = face[hull.vertices]
 
     photo, frame = open_photo(source.photo), Frame(eyes.centre, SURVEY_SIDE * eyes.edge)
     view, places = photo.crop(frame, PIXELS), SURVEY_SIDE * (unit_grid(PIXELS) - MIDDLE)
     beyond = beyond_photo(photo, eyes.points(places + MIDDLE))
-    is_head = (person_mask(view) > 0.5) & (places.imag < ABOVE_SHOULDERS)
+    survey = Framing((PIXELS, PIXELS), PIXELS / SURVEY_SIDE, PIXELS / 2)
+    mask = person_mask(view, survey.within(outline, CORE))
+    is_head = (mask > 0.5) & (places.imag < ABOVE_SHOULDERS)
     hair = places[is_head & ~beyond]
     if not oval and (is_head & beyond).sum() > 0.005 * is_head.sum():
         doubts.append("the photo cuts off the hair")
-    survey = Framing((PIXELS, PIXELS), PIXELS / SURVEY_SIDE, PIXELS / 2)
+    slide, fills_oval = _slide(mask, hull, face[LEFT_EYE + RIGHT_EYE]) if oval else (0, False)
+    if abs(slide) > NOTABLE_SLIDE:
+        doubts.append("the head was moved sideways to fill the oval")
+    region = survey.oval() == 1 if oval else survey.within(outline, INSET)
+    region = np.roll(region, round(slide * survey.distance), axis=1)
     return Head(
         source.photo,
-        eyes,
-        outline,
-        top=np.max(-hair.imag, initial=LEAST_TOP),
-        half_width=np.max(abs(hair.real), initial=LEAST_HALF_WIDTH),
+        Frame(eyes.centre + slide * eyes.edge, eyes.edge),
+        outline - slide,
+        top=np.max(-hair.imag, initial=0),
+        half_width=np.max(abs(hair.real), initial=0),
         below=np.min(
             places.imag[beyond & (places.imag > 0) & (abs(places.real) < 1)], initial=np.inf
         ),
-        luminance=mean_and_sd(np.asarray(view)[survey.face_region(outline, oval)]),
+        luminance=mean_and_sd(np.asarray(view)[region & (mask > 0.5)]),
+        fills_oval=fills_oval,
         doubts=doubts,
     )
 
 
 def common_framing(heads: Sequence[Head], style: Style) -> Framing:
-    """Return the closest framing that holds the oval, or else every head with its hair."""
+    """Return the closest framing that holds the oval, or else all heads but outliers, with hair."""
     if style.eyes:
         return Framing(style.size, *style.eyes)
     if style.oval:
         top, bottom = (OVAL_HALF_HEIGHT + MARGIN + side * OVAL_CENTRE for side in (-1, 1))
         half_width, lowest = OVAL_HALF_WIDTH + MARGIN, np.inf
     else:
-        top = max(head.top for head in heads) + MARGIN
-        half_width = max(head.half_width for head in heads) + MARGIN
+        top = max(LEAST_TOP, _reach([head.top for head in heads], USUAL_TOP)) + MARGIN
+        widths = [head.half_width for head in heads]
+        half_width = max(LEAST_HALF_WIDTH, _reach(widths, USUAL_HALF_WIDTH)) + MARGIN
         # A blur shows more below the chin than above the hair, so the frame stops with the photos.
-        chin = max(head.outline.imag.max() for head in heads)
+        chin = _reach([head.outline.imag.max() for head in heads], USUAL_CHIN)
         lowest = max(chin + MARGIN, min(head.below for head in heads))
         bottom = min(chin + NECK, lowest)
     width, height = style.size
     distance = math.floor(min(width / (2 * half_width), height / (top + bottom)))
     row = max((height + (top - bottom) * distance) / 2, height - lowest * distance)
     return Framing(style.size, distance, math.ceil(row))
+
+
+def _reach(reaches: list[float], usual: float) -> float:
+    """Return the longest reach, leaving out a few that are unusual and well beyond the rest."""
+    rest = sorted(reaches)[: -math.ceil(OUTLIERS * len(reaches))] or reaches
+    return max(reach for reach in reaches if reach <= max(usual, rest[-1] + MARGIN / 2))
+
+
+def _slide(mask: Array, face: ConvexHull, eyes: Array) -> tuple[float, bool]:
+    """Return the least step right that keeps most of the oval on the person, and if all is."""
+    steps = np.linspace(-0.5, 0.5, 101)
+    steps = steps[(abs(eyes.real - steps[:, None]).max(axis=1) < EYE_REACH) | (steps == 0)]
+    circle = np.exp(2j * np.pi * np.arange(90) / 90)
+    edge = OVAL_HALF_WIDTH * circle.real + 1j * (OVAL_CENTRE + OVAL_HALF_HEIGHT * circle.imag)
+    x, y = np.broadcast_arrays(edge.real + steps[:, None], edge.imag)
+    beyond_face = (np.dstack([x, y, np.ones_like(x)]) @ face.equations.T).max(axis=2) > 0
+    off_person = (
+        map_coordinates(mask, (np.array([y, x]) / SURVEY_SIDE + 0.5) * PIXELS - 0.5, order=1) < 0.8
+    )
+    misses = (off_person | beyond_face & (CHEEKS[0] < y) & (y < CHEEKS[1])).sum(axis=1)
+    best = np.argmin(misses + abs(steps))
+    return float(steps[best]), not misses[best]
 
 
 def _meant_face(source: Source) -> tuple[FoundCrop, list[str]]:

@@ -27,7 +27,8 @@ def methods_paragraph(stimuli: pd.DataFrame, framing: Framing, style: Style) -> 
         f"{version('face-impressions')}. The eyes were located automatically with MediaPipe Face "
         "Mesh. Each photograph was rotated, scaled and cropped to "
         f"{width} × {height} pixels, so that the centres of the eyes were level, "
-        f"{framing.distance:g} pixels apart and {framing.row:g} pixels from the top."
+        f"{framing.distance:g} pixels apart and {framing.row:g} pixels from the top. That distance "
+        "was taken in three dimensions, so the eyes of a turned head lay closer in the image."
     ]
     if enlarged := int((stimuli["enlargement"] > 1).sum()):
         sentences.append(
@@ -45,12 +46,15 @@ def methods_paragraph(stimuli: pd.DataFrame, framing: Framing, style: Style) -> 
         across, down = (2 * framing.distance * half for half in (OVAL_HALF_WIDTH, OVAL_HALF_HEIGHT))
         sentences.append(
             f"Each face was shown through the same oval of {across:.0f} × {down:.0f} pixels, on a "
-            f"uniform background ({colour})."
+            f"uniform background ({colour}). Where a head did not fill the oval, it was moved "
+            "sideways as far as necessary, with both eyes kept in view, and any of the "
+            "photograph's background that still showed was given that colour."
         )
     elif backdrop:
         sentences.append(
-            "The background was located automatically with MediaPipe Selfie Segmentation, and "
-            f"replaced by a uniform colour ({colour})."
+            "The background was located automatically, by MediaPipe Selfie Segmentation and by its "
+            "colour, or by the photograph's own transparency if it had any. It was replaced by a "
+            f"uniform colour ({colour})."
         )
     if style.luminance:
         mean, sd = style.luminance
@@ -63,4 +67,5 @@ def methods_paragraph(stimuli: pd.DataFrame, framing: Framing, style: Style) -> 
         )
     kind = "PNG" if style.format == "png" else "JPEG"
     sentences.append(f"The images were saved as {kind} files without metadata.")
-    return " ".join(sentences) + f"\n\n{SHINE}" * bool(style.luminance) + "\n"
+    paragraph = " ".join(sentences)
+    return f"{paragraph}\n\n{SHINE}\n" if style.luminance else f"{paragraph}\n"
