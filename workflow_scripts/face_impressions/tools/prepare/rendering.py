@@ -45,8 +45,8 @@ def render_versions(
 ) -> Iterator[Rendered]:
     """Yield the stimulus of each version of the head's photo, which may be that photo itself.
 
-    The transform, the matte and the measured region all come from the head's photo, so a stimulus
-    does not depend on which other versions there are. `style.luminance` is the target, if any.
+    The transform and the matte come from the head's photo, so a stimulus does not depend on which
+    other versions there are. `style.luminance` is the target, if any.
     """
     return map(_Renderer(head, framing, style).render, versions)
 
@@ -56,99 +56,99 @@ class _Renderer:
 
     def __init__(self, head: Head, framing: Framing, style: Style) -> None:
         self._head, self._framing, self._style = head, framing, style
-        self._photo = photo = AlignedPhoto(head, framing)
+        self._photo = AlignedPhoto(head, framing)
         self._oval = framing.oval() if style.oval else None
-        self._is_cut = bool(style.backdrop() or style.luminance)
-        if style.oval and head.fills_oval:  # then only an edit can bring background into view
-            self._unedited = Matte.opaque(photo.pixels).within(photo.alpha)
-        else:
-            self._unedited = self._matte
-        face = framing.within(head.outline, INSET) if self._oval is None else self._oval == 1
-        opaque = face & (self._unedited.person > 0.9)
-        self._region = opaque if opaque.any() else face
+        self._face = framing.within(head.outline, INSET) if self._oval is None else self._oval == 1
 
     def render(self, version: Path) -> Rendered:
         """Return the stimulus of one version."""
-        photo, matte = self._photo.version(version), self._unedited
-        if not np.array_equal(photo, matte.pixels):
-            matte = self._matte.following(photo, self._framing.distance)
-        target, backdrop = self._style.luminance, self._style.backdrop()
-        colours = self._channels(matte.colours)
-        levels = self._equalised(colours, target) if target else colours
+        matte, style = self._matte_of(self._photo.version(version)), self._style
+        colours, skin = self._channels(matte.colours), self._skin(matte)
+        levels = self._equalised(matte, colours, style.luminance) if style.luminance else colours
         share = matte.person if self._oval is None else np.minimum(matte.person, self._oval)
-        if backdrop:
+        if backdrop := style.backdrop():
             pixels = _over(levels, backdrop, share)
-        elif target:
-            pixels = self._channels(photo) + share[..., None] * (levels - np.int16(colours))
+        elif style.luminance:
+            pixels = self._channels(matte.pixels) + share[..., None] * (levels - np.int16(colours))
             pixels = pixels.round().clip(0, 255).astype(np.uint8)
         else:
             pixels = levels
 
-        head, framing, luminance = self._head, self._framing, mean_and_sd(pixels[self._region])
-        enlargement = framing.distance / head.eyes.side
-        padding, shows_padding = self._padding(pixels)
-        checks = {
-            "it was more than doubled in size": enlargement > MOST_ENLARGEMENT,
-            "a blur fills the frame beyond the photo": shows_padding,
-        }
-        if self._oval is not None:
-            unfilled = 1 - share.sum() / self._oval.sum()
-            checks["the head does not fill the oval"] = unfilled > MOST_UNFILLED
-        else:
-            checks["the frame cuts off part of the head"] = not framing.holds(head)
-            is_unclean = bool(backdrop) and matte.is_doubtful
-            checks["the person may not be cleanly cut from the background"] = is_unclean
-        if target:
-            miss, shift = (
-                abs(np.subtract(luminance, target)).max(),
-                luminance[0] - head.luminance[0],
-            )
-            checks["its luminance is off the target"] = miss > MOST_MISS
-            checks["equalising made the skin much lighter or darker"] = abs(shift) > MOST_SHIFT
-            checks["equalising clipped pixels to black or white"] = self._clips(
-                colours, levels, share
-            )
-        warnings = [*head.doubts, *(warning for warning, holds in checks.items() if holds)]
-        return Rendered(
-            Image.fromarray(pixels.squeeze()), luminance, enlargement, padding, warnings
-        )
+        luminance, (padding, shows_padding) = mean_and_sd(pixels[skin]), self._padding(pixels)
+        enlargement = self._framing.distance / self._head.eyes.side
+        warnings = list(self._head.doubts)
+        if enlargement > MOST_ENLARGEMENT:
+            warnings.append("it was more than doubled in size")
+        if shows_padding:
+            warnings.append("a blur fills the frame beyond the photo")
+        warnings += self._outline_warnings(matte, share)
+        if style.luminance:
+            if abs(np.subtract(luminance, style.luminance)).max() > MOST_MISS:
+                warnings.append("its luminance is off the target")
+            if abs(luminance[0] - self._head.luminance[0]) > MOST_SHIFT:
+                warnings.append("equalising made the skin much lighter or darker")
+            if self._clips(colours, levels, skin, share):
+                warnings.append("equalising clipped pixels to black or white")
+        image = Image.fromarray(pixels.squeeze())
+        return Rendered(image, luminance, enlargement, padding, warnings)
+
+    def _matte_of(self, pixels: Array) -> Matte:
+        if not np.array_equal(pixels, self._photo.pixels):
+            return self._matte.following(pixels, self._framing.distance)
+        if self._style.oval and self._head.fills_oval:  # then there is no background to look for
+            return Matte.opaque(pixels).within(self._photo.alpha)
+        return self._matte
 
     @cached_property
     def _matte(self) -> Matte:
-        if not self._is_cut:
+        """The matte of the head's own photo."""
+        if not (self._style.backdrop() or self._style.luminance):
             return Matte.opaque(self._photo.pixels)
         matte = self._photo.separated()
         if self._oval is not None:
             # Only true gaps may change the oval's outline, and not the matte's doubts about hair.
-            gaps = dilated(matte.person < 0.2, 2) & ~self._framing.within(self._head.outline, INSET)
+            gaps = dilated(matte.person < 0.2, 2)
             matte = matte.filled((self._oval > 0) & (self._head.fills_oval | ~gaps))
         return matte.within(self._photo.alpha)
+
+    def _skin(self, matte: Matte) -> Array:
+        """Return where luminance is measured: the face, less any background that shows there."""
+        skin = self._face & (matte.person > 0.9)
+        return skin if skin.any() else self._face
 
     def _channels(self, colours: Array) -> Array:
         if self._style.grey:
             return np.asarray(Image.fromarray(colours).convert("L"))[..., None]
         return colours
 
-    def _equalised(self, colours: Array, target: tuple[float, float]) -> Array:
-        """Bring the face to the target. Hair and clothes change as they do in the photo."""
-        table = equalising_table(colours[self._region], target)
-        if self._oval is not None:
+    def _equalised(self, matte: Matte, colours: Array, target: tuple[float, float]) -> Array:
+        """Bring the face to the target. Hair and clothes change as they do in the head's photo."""
+        table = equalising_table(colours[self._skin(matte)], target)
+        if self._style.oval or matte is self._matte:
             return table[colours]
-        shared = equalising_table(self._channels(self._matte.colours)[self._region], target)
-        if (shared == table).all():
-            return table[colours]
-        reach = round(FADE * self._framing.distance / 2)
-        near = ndimage.uniform_filter(np.float32(dilated(self._region, reach)), 2 * reach + 1)
+        unedited = self._channels(self._matte.colours)[self._skin(self._matte)]
+        shared, reach = equalising_table(unedited, target), round(FADE * self._framing.distance / 2)
+        near = ndimage.uniform_filter(np.float32(dilated(self._face, reach)), 2 * reach + 1)
         own = near[..., None] * (table - shared.astype(np.int16))[colours]
         return (shared[colours] + own).round().astype(np.uint8)
 
-    def _clips(self, before: Array, after: Array, share: Array) -> bool:
-        """Return whether much of the face, or of the head, has lost a channel's detail."""
+    def _outline_warnings(self, matte: Matte, share: Array) -> Iterator[str]:
+        if self._oval is not None:
+            if 1 - share.sum() / self._oval.sum() > MOST_UNFILLED:
+                yield "the head does not fill the oval"
+            return
+        if not self._framing.holds(self._head):
+            yield "the frame cuts off part of the head"
+        if self._style.backdrop() and matte.is_doubtful:
+            yield "the person may not be cleanly cut from the background"
+
+    def _clips(self, before: Array, after: Array, skin: Array, share: Array) -> bool:
+        """Return whether much of the skin, or of the head, has lost a channel's detail."""
         is_lost = (after != before) & ((after == 0) | (after == 255))
         clipped = np.logical_or.reduce(is_lost.transpose(2, 0, 1))
         head = share > 0.9
         head[round(self._framing.row + COLLAR * self._framing.distance) :] = False
-        parts = (self._region, MOST_CLIPPED_FACE), (head, MOST_CLIPPED_HEAD)
+        parts = (skin, MOST_CLIPPED_FACE), (head, MOST_CLIPPED_HEAD)
         return any((clipped & part).sum() > most * part.sum() for part, most in parts)
 
     def _padding(self, pixels: Array) -> tuple[float, bool]:

@@ -30,6 +30,7 @@ PIXELS = 256
 RIM, MARGIN = 2, 5
 # Colour finds gaps if the backdrop's grain is below the first, and hair and skin stand out so far.
 MOST_GRAIN, LEAST_HAIR_CONTRAST, LEAST_SKIN_CONTRAST = 8, 45, 25
+MOST_SHIRT_CONTRAST = 90
 # These rows are in eye distances below the eyes.
 TEMPLES, COLLAR, SHOULDERS, CHEST = -0.5, 1.5, 2.3, 3
 # These areas, in squared eye distances, are the most that may be in doubt without a warning.
@@ -168,10 +169,14 @@ def _on_plain(view: View, backdrop: Array) -> Trimap:
     # The shadows of a shirt come near the backdrop's colour, so there the test is stricter.
     exact = opened(distance < 2 * grain + 3, 1)
     bare = np.where(view.rows < COLLAR, ndimage.grey_opening(clear, 2), exact)
-    gaps = _gaps(view, faint | clear & rim, bare, locks)
+    gaps = _gaps(view, faint | clear & rim, thin & (share < 0.55) & ~body, bare, locks)
 
     reach = dilated(gaps & ~rim, 4) & ~body | dilated(gaps | ~person, RIM)
-    solid = ndimage.uniform_filter(np.float32(~reach | (body | face) & ~rim), 3)
+    # Colour would fray the edge of a shirt that is much like the backdrop, so the network draws it.
+    shirt = opened(body & pale & (share < 0.05) & (distance < MOST_SHIRT_CONTRAST), 1)
+    shirt = dilated(shirt, 4) & person & (view.rows > COLLAR) & ~locks
+    shirt &= ~dilated(connected(exact, ~person), 1)
+    solid = ndimage.uniform_filter(np.float32(~reach | (body | face) & ~rim | shirt), 3)
     near = dilated(person, 2 * MARGIN)
     strays = near & dilated(distance > 2 * grain + 3, 1) & view.known
     purity = np.where(thin & reach, 0.001, 1) * np.where(eroded(person & ~gaps, RIM), 1, 0.05)
@@ -199,14 +204,21 @@ def _body(view: View, cloth: Array, clear: Array) -> Array:
     return np.logical_or.accumulate(off_chin | chest | like_backdrop) & view.person
 
 
-def _gaps(view: View, faint: Array, bare: Array, locks: Array) -> Array:
-    """Return the `faint` pixels that lie near `bare` backdrop, or between `locks` of hair."""
-    columns, rows, person = view.face.any(axis=0), view.rows, view.person
-    crown, neck = (rows < TEMPLES) & dilated(columns, 12), (rows >= TEMPLES) & eroded(columns, 6)
+def _gaps(view: View, faint: Array, sparse: Array, bare: Array, locks: Array) -> Array:
+    """Return the `faint` pixels that lie near `bare` backdrop, and `sparse` hair beside the head.
+
+    Highlights lie on the crown and the neck, so only elsewhere is a light patch likely to be a gap.
+    """
+    columns, rows, person = view.face.any(axis=0, keepdims=True), view.rows, view.person
+    crown = (rows < TEMPLES) & dilated(columns, 8)
+    neck = (rows >= TEMPLES) & np.where(rows < COLLAR, eroded(columns, 12), columns)
     faint = faint & ~(crown & eroded(view.mask > 0.97, MARGIN))
-    between = ndimage.grey_closing(locks, (1, 13)) & ~crown & ~neck & (rows < SHOULDERS)
+    by_locks = np.where(rows < COLLAR, dilated(locks, 3), ndimage.grey_closing(locks, (1, 13)))
+    in_hair = by_locks & ~crown & ~neck & (rows < SHOULDERS)
     # What something thick shuts in is more often a highlight or a collar than a gap.
     is_open = connected(~opened(person & ~faint, 4), ~person)
-    seeds = faint & (bare | between | ~person) & is_open
+    likely = in_hair & ((rows > TEMPLES) | ndimage.grey_opening(faint, 2))
+    seeds = faint & (bare | likely | ~person) & is_open
     passable = faint & ((rows < COLLAR) | dilated(locks, 3))
-    return ndimage.binary_dilation(seeds, iterations=12, mask=passable)
+    passable |= sparse & in_hair & (rows > TEMPLES) & ~dilated(view.face, MARGIN)
+    return ndimage.binary_dilation(seeds, np.ones((3, 3)), iterations=12, mask=passable)
