@@ -11,7 +11,7 @@ from face_impressions.tools.prepare.heads import CORE, Framing, Head, beyond_pho
 from face_impressions.tools.prepare.matte import Matte, find_matte
 from face_impressions.tools.prepare.planes import differ
 from face_impressions.tools.prepare.trimap import COLLAR, PIXELS, View, find_trimap, person_mask
-from face_impressions.vision.frames import Frame, Pyramid, unit_grid
+from face_impressions.vision.frames import MIDDLE, Frame, Pyramid, unit_grid
 from face_impressions.vision.images import read_alpha, read_image
 
 # The network needs to see at least this many eye distances around the head.
@@ -30,8 +30,14 @@ class AlignedPhoto:
 
     @cached_property
     def alpha(self) -> Array | None:
-        """The photo's own opacity from 0 to 1, unless it has none."""
-        return self._crop(self._alpha) / np.float32(255) if self._alpha else None
+        """The photo's own opacity from 0 to 1, if any. Hair is not continued beyond the photo."""
+        if not self._alpha:
+            return None
+        alpha, framing = self._crop(self._alpha) / np.float32(255), self._framing
+        rows, columns = np.nonzero(alpha)
+        is_hat = self.beyond_photo(rows, columns) & (rows < framing.row + COLLAR * framing.distance)
+        alpha[rows[is_hat], columns[is_hat]] = 0
+        return alpha
 
     def version(self, path: Path) -> Array:
         """Return the pixels of an edited version, which equal the photo's where the files do."""
@@ -45,7 +51,7 @@ class AlignedPhoto:
 
     def beyond_photo(self, rows: Array, columns: Array) -> Array:
         """Return which of these pixels of the stimulus lie outside the photo."""
-        return beyond_photo(self._photo, self._in_photo(columns + 1j * rows))
+        return beyond_photo(self._photo, self._in_photo(columns + 1j * rows + MIDDLE))
 
     def separated(self) -> Matte:
         """Find the background, unless the photo's `alpha` already leaves it out."""

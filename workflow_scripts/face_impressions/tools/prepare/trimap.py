@@ -30,6 +30,9 @@ PIXELS = 256
 RIM, MARGIN = 2, 5
 # Colour finds gaps if the backdrop's grain is below the first, and hair and skin stand out so far.
 MOST_GRAIN, LEAST_HAIR_CONTRAST, LEAST_SKIN_CONTRAST = 8, 45, 25
+# The shadows in hair look like a backdrop whose brightest channel is below this level.
+DARKEST_BACKDROP = 90
+# Cloth that stands out less than this has shadows of the backdrop's colour.
 MOST_SHIRT_CONTRAST = 90
 # These rows are in eye distances below the eyes.
 TEMPLES, COLLAR, SHOULDERS, CHEST = -0.5, 1.5, 2.3, 3
@@ -118,7 +121,7 @@ def find_trimap(view: View) -> Trimap:
 
 
 def _plain_backdrop(view: View, inside: Array) -> Array | None:
-    """Return the backdrop's colours, if it is evenly lit and unlike both hair and skin."""
+    """Return the backdrop's colours, if it is evenly lit, not dark, and unlike hair and skin."""
     around, hair = view.surroundings(), inside & ~view.face & (view.rows < 0)
     if not (around.any() and hair.any() and view.face.any()):
         return None
@@ -126,6 +129,7 @@ def _plain_backdrop(view: View, inside: Array) -> Array | None:
     grain = _grain(distance[around])
     if (
         grain > MOST_GRAIN
+        or view.pixels[around].mean(axis=0).max() < DARKEST_BACKDROP
         or np.percentile(distance[hair], 20) < LEAST_HAIR_CONTRAST
         or np.percentile(distance[view.face], 10) < LEAST_SKIN_CONTRAST
     ):
