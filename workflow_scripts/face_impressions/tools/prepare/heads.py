@@ -18,7 +18,7 @@ from face_impressions.numerics.arrays import Array
 from face_impressions.photos.listed_face import ListedFace
 from face_impressions.tools.prepare.luminance import mean_and_sd
 from face_impressions.tools.prepare.style import Style
-from face_impressions.tools.prepare.trimap import PIXELS, person_mask
+from face_impressions.tools.prepare.trimap import PIXELS, TEMPLES, person_mask
 from face_impressions.vision.crops import SEARCH_PIXELS, FoundCrop, search_photo
 from face_impressions.vision.face_networks import LEFT_EYE, RIGHT_EYE
 from face_impressions.vision.frames import MIDDLE, Frame, Pyramid, unit_grid
@@ -190,9 +190,10 @@ def _slide(mask: Array, face: ConvexHull, eyes: Array) -> tuple[float, bool]:
     off_person = (
         map_coordinates(mask, (np.array([y, x]) / SURVEY_SIDE + 0.5) * PIXELS - 0.5, order=1) < 0.8
     )
-    misses = (off_person | beyond_face & (CHEEKS[0] < y) & (y < CHEEKS[1])).sum(axis=1)
-    best = np.argmin(misses + abs(steps))
-    return float(steps[best]), not misses[best]
+    misses = off_person | beyond_face & (CHEEKS[0] < y) & (y < CHEEKS[1])
+    # A step sideways cannot mend the top of the oval.
+    best = np.argmin((misses & (y > TEMPLES)).sum(axis=1) + abs(steps))
+    return float(steps[best]), not misses[best].any()
 
 
 def _meant_face(source: ListedFace) -> tuple[FoundCrop, list[str]]:

@@ -8,7 +8,15 @@ from scipy import ndimage
 
 from face_impressions.numerics.arrays import Array
 from face_impressions.tools.prepare.motion import optical_flow
-from face_impressions.tools.prepare.planes import Box, differ, dilated, dot, length, mixture, resized
+from face_impressions.tools.prepare.planes import (
+    Box,
+    differ,
+    dilated,
+    dot,
+    length,
+    mixture,
+    resized,
+)
 from face_impressions.tools.prepare.trimap import Trimap
 
 # Where person and background differ by about this many levels or less, the network decides.
