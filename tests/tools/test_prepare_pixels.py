@@ -290,6 +290,12 @@ def test_versions_differ_only_where_their_photos_do(cut_out, save, luminance):
     assert (images == images[0])[:, same].all()
 
 
+def test_a_large_jpeg_and_its_copy_as_a_png_give_one_stimulus(portrait, tmp_path, save):
+    ImageOps.scale(portrait, 3).save(photo := tmp_path / "a.jpg")
+    head, copy = head_of(photo), save(Image.open(photo))
+    np.testing.assert_array_equal(render(head, version=copy).image, render(head).image)
+
+
 def test_a_version_of_another_size_is_refused(portrait, save):
     with pytest.raises(InputError, match="it is not the size of"):
         render(head_of(save(portrait)), version=save(portrait.reduce(2), "small"))
@@ -318,6 +324,6 @@ def test_no_backdrop_is_left_beside_a_real_head(person, oval):
     framing = Framing((512, 640), 117, 345)
     made = np.asarray(render(head, Style(oval=oval, background="black"), framing=framing).image)
     plain = np.asarray(render(head, Style(), framing=framing).image)
-    backdrop = near(made, plain[345, 10], 20) & (np.ptp(made, axis=2) < 10)
-    backdrop[:, 170:342] = False  # the eyes' whites
-    assert ndimage.binary_opening(backdrop[200:510], np.ones((2, 2))).sum() < 10
+    backdrop = near(made, plain[345, 10], 35) & (np.ptp(made, axis=2) < 14)
+    backdrop[:400, 170:342] = False  # the eyes' whites
+    assert ndimage.binary_opening(backdrop[200:560], np.ones((2, 2))).sum() < 10
