@@ -43,6 +43,7 @@ def test_a_name_typed_in_other_ways_is_one_category_and_none_is_a_category():
         ('mean,n\n4.125,"1,200"\n3.125,"2,000,000"\n', [1200, 2e6]),
         ("mean;n\n4,5;1.200\n3,125;850\n", [1200, 850]),
         ("mean\tn\n4.5\t1,200\n3\t1,200.5\n", [1200, 1200.5]),
+        ("mean;n\n4,5;1 200\n3,125;1\u202f200,5\n", [1200, 1200.5]),
         ("mean;n\n4,125;1,200\n3,125;8,500\n", [1.2, 8.5]),
         ("mean;n\n4.125;1.200\n3.125;8.500\n", [1.2, 8.5]),
         ('mean,n\n"4,5","1,200"\n3,"8,5"\n', [1.2, 8.5]),
@@ -57,6 +58,11 @@ def test_a_file_has_one_decimal_mark(text, counts):
 def test_a_mark_that_the_file_leaves_open_is_refused(text):
     with pytest.raises(InputError, match="line 2: n is '1,200', which could be 1200 or a fraction"):
         table_of(text).numbers("n")
+
+
+def test_a_list_of_choices_does_not_make_thousands_of_means():
+    with pytest.raises(InputError, match="which could be 4548 or a fraction"):
+        table_of("mean\tchoices\n4.548\t1,2\n3.125\t3\n").numbers("mean")
 
 
 def test_norms_with_over_a_thousand_raters_keep_their_count():
