@@ -123,10 +123,12 @@ def find_head(source: ListedFace, oval: bool) -> Head:
     hull = ConvexHull(np.c_[face.real, face.imag])
     outline = face[hull.vertices]
 
-    photo, frame = open_photo(source.photo), Frame(eyes.centre, SURVEY_SIDE * eyes.edge)
-    view, places = photo.crop(frame, PIXELS), SURVEY_SIDE * (unit_grid(PIXELS) - MIDDLE)
+    # The back of a turned head lies far to one side of its eyes.
+    side = SURVEY_SIDE if oval else SURVEY_SIDE + 2 * min(abs(turn), 1)
+    photo, frame = open_photo(source.photo), Frame(eyes.centre, side * eyes.edge)
+    view, places = photo.crop(frame, PIXELS), side * (unit_grid(PIXELS) - MIDDLE)
     beyond = beyond_photo(photo, eyes.points(places + MIDDLE))
-    survey = Framing((PIXELS, PIXELS), PIXELS / SURVEY_SIDE, PIXELS / 2)
+    survey = Framing((PIXELS, PIXELS), PIXELS / side, PIXELS / 2)
     mask = person_mask(view, survey.within(outline, CORE))
     is_head = (mask > 0.5) & (places.imag < ABOVE_SHOULDERS)
     hair = places[is_head & ~beyond]
@@ -143,9 +145,7 @@ def find_head(source: ListedFace, oval: bool) -> Head:
         outline - slide,
         top=np.max(-hair.imag, initial=0),
         half_width=np.max(abs(hair.real), initial=0),
-        below=np.min(
-            places.imag[beyond & (places.imag > 0) & (abs(places.real) < 1)], initial=np.inf
-        ),
+        below=_room_below(photo, eyes),
         luminance=mean_and_sd(np.asarray(view)[region & (mask > 0.5)]),
         fills_oval=fills_oval,
         doubts=doubts,
@@ -171,6 +171,12 @@ def common_framing(heads: Sequence[Head], style: Style) -> Framing:
     distance = math.floor(min(width / (2 * half_width), height / (top + bottom)))
     row = max((height + (top - bottom) * distance) / 2, height - lowest * distance)
     return Framing(style.size, distance, math.ceil(row))
+
+
+def _room_below(photo: Pyramid, eyes: Frame) -> float:
+    """Return how far the photo goes on under both sides of the face, within twice the survey."""
+    places = np.array([[-1], [1]]) + 1j * np.linspace(0, 2 * SURVEY_SIDE, 2 * PIXELS)
+    return np.min(places.imag[beyond_photo(photo, eyes.points(places + MIDDLE))], initial=np.inf)
 
 
 def _reach(reaches: list[float], usual: float) -> float:
