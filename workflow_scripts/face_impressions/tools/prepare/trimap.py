@@ -152,77 +152,114 @@ def _grain(distances: Array) -> float:
     return float(np.percentile(distances, 70))  # the largest may be stray hair
 
 
+class _Colours:
+    """The pixels of a view, sorted by how their colour stands to a plain backdrop's and the hair's.
+
+    Attributes
+    ----------
+    distance, strong, noise
+        The size of each pixel's contrast, that of the head's strongest, and the backdrop's own.
+    hair, share
+        The nearest hair's colour, and how much of it each pixel holds.
+    exact, clear
+        The backdrop's colour, by a strict test and by a lax one.
+    is_hair, locks, thin
+        Any mixture of hair and backdrop, one that is dense, and one that is not.
+    pale
+        Something else that is near the backdrop's colour, such as skin or a shirt.
+    """
+
+    def __init__(self, view: View, backdrop: Array) -> None:
+        behind = resized(backdrop, (PIXELS, PIXELS))
+        contrast = view.pixels - behind
+        self.distance = distance = length(contrast)
+        self.strong = np.percentile(distance[view.person & (view.rows < COLLAR)], 90)
+        self.noise = 2 * _grain(distance[view.surroundings()]) + 3
+        # Of the colours nearby, the one furthest from the backdrop's has the least of it mixed in.
+        may_be_hair = view.person & ~view.face & (distance > 0.3 * self.strong)
+        purity = np.where(may_be_hair, np.square(distance**3), 0)
+        self.hair = spread_colours(view.pixels, purity, decay=24)
+        hair_contrast = resized(self.hair, (PIXELS, PIXELS)) - np.float32(behind)
+        self.share, miss = mixture(contrast, hair_contrast)
+        self.exact, self.clear = opened(distance < self.noise, 1), distance < self.noise + 6
+        self.is_hair = miss < 7 + 0.08 * distance
+        self.locks = self.is_hair & (distance > 0.4 * self.strong)
+        self.thin = self.is_hair & (self.share < 0.7) | self.clear
+        self.pale = ~self.thin & (self.share < 0.5)
+
+
 def _on_plain(view: View, backdrop: Array) -> Trimap:
-    person, face, behind = view.person, view.face, resized(backdrop, (PIXELS, PIXELS))
-    contrast, rim = view.pixels - behind, ~eroded(person, RIM)
-    distance = length(contrast)
-    grain = _grain(distance[view.surroundings()])
-    strong = np.percentile(distance[person & (view.rows < COLLAR)], 90)
-    skin = np.median(distance[face])
-    # Of the colours nearby, the one furthest from the backdrop's has the least of it mixed in.
-    purity = np.where(person & ~face & (distance > 0.3 * strong), np.square(distance**3), 0)
-    hair = spread_colours(view.pixels, purity, decay=24)
-    share, miss = mixture(contrast, resized(hair, (PIXELS, PIXELS)) - np.float32(behind))
-
-    is_hair, clear = miss < 7 + 0.08 * distance, distance < 2 * grain + 9
-    thin, locks = is_hair & (share < 0.7) | clear, is_hair & (distance > 0.4 * strong)
-    pale = ~thin & (share < 0.5)
-    body = _body(view, pale, clear)
-    # A faint pixel is nearer to the backdrop than the skin is, even if that is pale.
-    faint = thin & (distance < min(0.35 * strong, max(0.45 * skin, skin - 45))) & ~face & ~body
+    person, colours = view.person, _Colours(view, backdrop)
+    body, rim, distance = _body(view, colours), ~eroded(person, RIM), colours.distance
     # The shadows of a shirt come near the backdrop's colour, so there the test is stricter.
-    exact = opened(distance < 2 * grain + 3, 1)
-    bare = np.where(view.rows < COLLAR, ndimage.grey_opening(clear, 2), exact)
-    gaps = _gaps(view, faint | clear & rim, thin & (share < 0.55) & ~body, bare, locks)
+    bare = np.where(view.rows < COLLAR, ndimage.grey_opening(colours.clear, (2, 2)), colours.exact)
+    gaps = _gaps(view, colours, body, bare)
+    deep = gaps & ~rim
 
-    reach = dilated(gaps & ~rim, 4) & ~body | dilated(gaps | ~person, RIM)
-    # Colour would fray the edge of a shirt that is much like the backdrop, so the network draws it.
-    shirt = opened(body & pale & (share < 0.05) & (distance < MOST_SHIRT_CONTRAST), 1)
-    shirt = dilated(shirt, 4) & person & (view.rows > COLLAR) & ~locks
-    shirt &= ~dilated(connected(exact, ~person), 1)
-    solid = ndimage.uniform_filter(np.float32(~reach | (body | face) & ~rim | shirt), 3)
-    near = dilated(person, 2 * MARGIN)
-    strays = near & dilated(distance > 2 * grain + 3, 1) & view.known
-    purity = np.where(thin & reach, 0.001, 1) * np.where(eroded(person & ~gaps, RIM), 1, 0.05)
-    pale = ndimage.grey_opening(pale & (person | strays & (view.rows > COLLAR)), 2)
+    # Colour decides around the gaps, along the outline, and where strays lie just beyond it.
+    reach = dilated(deep, 4) & ~body | dilated(gaps | ~person, RIM)
+    sure = ~reach | (body | view.face) & ~rim | _pale_shirt(view, colours, body)
+    solid, near = ndimage.uniform_filter(np.float32(sure), 3), dilated(person, 2 * MARGIN)
+    strays = near & dilated(distance > colours.noise, 1) & view.known
+
+    # The person's colours are best taken away from the backdrop, and never from thin hair.
+    purity = np.where(eroded(person & ~gaps, RIM), 1, 0.05)
+    purity = eroded(person, 1) * purity * np.where(colours.thin & reach, 0.001, 1)
+    pale = ndimage.grey_opening(colours.pale & (person | strays & (view.rows > COLLAR)), (2, 2))
     pallor = np.where(dilated(pale, 1), ndimage.maximum_filter(distance * pale, 3), np.inf)
-    patches = np.where(body, opened(exact, RIM), bare) & (solid > 0.5) & ~dilated(face, MARGIN)
-    lost = connected(opened(distance > 0.4 * strong, RIM), person) & ~near
+
+    # What remains in doubt is backdrop that was kept, and parts of the person that were not.
+    kept = np.where(body, opened(colours.exact, RIM), bare) & (solid > 0.5)
+    lost = connected(opened(distance > 0.4 * colours.strong, RIM), person) & ~near
     return Trimap(
-        view.mask * ~(gaps & ~rim | dilated(gaps & ~rim, RIM) & is_hair & ~body),
-        solid,
-        (1 - solid) * (strays | dilated(person, 1)),
-        spread_colours(view.pixels, eroded(person, 1) * purity),
-        backdrop,
-        view.area(patches | lost) > MOST_PATCHES,
-        Details(hair, 1 / pallor),
+        mask=view.mask * ~(deep | dilated(deep, RIM) & colours.is_hair & ~body),
+        solid=solid,
+        unsure=(1 - solid) * (strays | dilated(person, 1)),
+        front=spread_colours(view.pixels, purity),
+        backdrop=backdrop,
+        is_doubtful=view.area(kept & ~dilated(view.face, MARGIN) | lost) > MOST_PATCHES,
+        details=Details(colours.hair, 1 / pallor),
     )
 
 
-def _body(view: View, cloth: Array, clear: Array) -> Array:
-    """Return all that lies under the first `cloth` in each column, through which nothing shows."""
+def _body(view: View, colours: _Colours) -> Array:
+    """Return all that lies under the first cloth in each column, through which nothing shows."""
     low = view.person & (view.rows > COLLAR)
     chest = low & (view.rows > min(CHEST, view.rows[-2, 0]))
-    like_backdrop = connected(low & clear, chest & eroded(view.person, MARGIN))
-    off_chin = opened(low & cloth & ~dilated(view.face, 14), 1)
+    like_backdrop = connected(low & colours.clear, chest & eroded(view.person, MARGIN))
+    off_chin = opened(low & colours.pale & ~dilated(view.face, 14), 1)
     return np.logical_or.accumulate(off_chin | chest | like_backdrop) & view.person
 
 
-def _gaps(view: View, faint: Array, sparse: Array, bare: Array, locks: Array) -> Array:
-    """Return the `faint` pixels that lie near `bare` backdrop, and `sparse` hair beside the head.
+def _pale_shirt(view: View, colours: _Colours, body: Array) -> Array:
+    """Return a shirt so like the backdrop that colour would fray it. The network draws its edge."""
+    cloth = body & colours.pale & (colours.share < 0.05) & (colours.distance < MOST_SHIRT_CONTRAST)
+    shirt = dilated(opened(cloth, 1), 4) & view.person & (view.rows > COLLAR) & ~colours.locks
+    return shirt & ~dilated(connected(colours.exact, ~view.person), 1)
 
-    Highlights lie on the crown and the neck, so only elsewhere is a light patch likely to be a gap.
+
+def _gaps(view: View, colours: _Colours, body: Array, bare: Array) -> Array:
+    """Return where backdrop shows, by growing the likeliest gaps through faint or sparse hair.
+
+    Highlights lie on the crown and the neck, so there only `bare` backdrop can begin a gap.
     """
-    columns, rows, person = view.face.any(axis=0, keepdims=True), view.rows, view.person
+    rows, person, locks = view.rows, view.person, colours.locks
+    columns = np.atleast_2d(view.face.any(axis=0))
     crown = (rows < TEMPLES) & dilated(columns, 8)
     neck = (rows >= TEMPLES) & np.where(rows < COLLAR, eroded(columns, 12), columns)
-    faint = faint & ~(crown & eroded(view.mask > 0.97, MARGIN))
     by_locks = np.where(rows < COLLAR, dilated(locks, 3), ndimage.grey_closing(locks, (1, 13)))
     in_hair = by_locks & ~crown & ~neck & (rows < SHOULDERS)
+
+    # A faint pixel is nearer to the backdrop than the skin is, even if that is pale.
+    skin, thin = np.median(colours.distance[view.face]), colours.thin & ~body
+    limit = min(0.35 * colours.strong, max(0.45 * skin, skin - 45))
+    faint = thin & (colours.distance < limit) & ~view.face | colours.clear & ~eroded(person, RIM)
+    faint &= ~(crown & eroded(view.mask > 0.97, MARGIN))
+    sparse = thin & (colours.share < 0.55) & in_hair & (rows > TEMPLES)
+
     # What something thick shuts in is more often a highlight or a collar than a gap.
     is_open = connected(~opened(person & ~faint, 4), ~person)
-    likely = in_hair & ((rows > TEMPLES) | ndimage.grey_opening(faint, 2))
+    likely = in_hair & ((rows > TEMPLES) | ndimage.grey_opening(faint, (2, 2)))
     seeds = faint & (bare | likely | ~person) & is_open
-    passable = faint & ((rows < COLLAR) | dilated(locks, 3))
-    passable |= sparse & in_hair & (rows > TEMPLES) & ~dilated(view.face, MARGIN)
-    return ndimage.binary_dilation(seeds, np.ones((3, 3)), iterations=12, mask=passable)
+    passable = faint & ((rows < COLLAR) | dilated(locks, 3)) | sparse & ~dilated(view.face, MARGIN)
+    return ndimage.binary_dilation(seeds, np.ones((3, 3), bool), iterations=12, mask=passable)
