@@ -45,7 +45,8 @@ class AlignedPhoto:
             return self.pixels
         image, size = read_image(path)
         if size != self._photo.size:
-            raise UnusableFile(path, f"it is not the size of {self._head.photo}; prepare it alone")
+            reason = f"it is not the size of {self._head.photo}, so the two cannot be aligned alike"
+            raise UnusableFile(path, f"{reason}; move it to another folder to prepare it by itself")
         pixels = self._crop(Pyramid(image))
         return np.where(differ(pixels, self._decoded_whole)[..., None], pixels, self.pixels)
 

@@ -113,7 +113,7 @@ def _methods(table: pd.DataFrame, record: Record) -> str:
         columns = edited.assign(trait=edited[EDITED], source=edited[ORIGINAL])
         paragraphs.append(
             f"{editing_paragraph(edits_in(read_table(columns)))} All versions of a photograph "
-            "were aligned by one transformation, and shared one mask."
+            "were aligned by one transformation, and shared one mask, which followed the edit."
         )
     return "\n\n".join([*paragraphs, methods_paragraph(stimuli, record.framing, record.style)])
 
