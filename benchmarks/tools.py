@@ -43,10 +43,9 @@ def tools(scratch: Path) -> None:
             table, out = scratch / f"{kind}.csv", scratch / "matched"
             show(f"match 2 × 2, {kind} of {count:,} faces", "match", table, *request, "--out", out)
     hundred = write_photos(scratch / "hundred", 100, 500, (800, 1000))
-    for style in ("", "--grey --oval --equalise", "--background=grey"):
-        show(
-            f"prepare 100 {style}", "prepare", hundred, *style.split(), "--out", scratch / "stimuli"
-        )
+    for number, style in enumerate(("", "--grey --oval --equalise", "--background=grey")):
+        out = scratch / f"stimuli{number}"
+        show(f"prepare 100 {style}", "prepare", hundred, *style.split(), "--out", out)
     portraits = write_photos(scratch / "portraits", 200, 500, (800, 1000))
     large = write_photos(scratch / "large", 1, 1800, (3000, 4000))
     edit = "--trait", "trustworthy", "--out", scratch / "edited.jpg", "--force"

@@ -111,7 +111,8 @@ def test_a_small_study_of_london_borrows_strength(tmp_path):
 
 
 def test_sets_matched_on_predictions_are_matched_for_the_raters(results, tmp_path):
-    request = "--contrast", "trustworthy", "--match", "age,gender,attractive", "-n", "40"
+    """With sets of 100, the limit on a matched trait is three standard errors of its gap."""
+    request = "--contrast", "trustworthy", "--match", "age,gender,attractive", "-n", "100"
     impressions("match", results / "cv/predictions.csv", *request, "--out", tmp_path)
     sets = pd.read_csv(tmp_path / "sets.csv", index_col="stimulus").set
     means = pd.read_csv(OMI / "attribute_means.csv", index_col="stimulus")

@@ -35,6 +35,12 @@ def some_of(items: Iterable[object], limit: int = 5) -> str:
     return ", ".join(names[:limit]) + rest
 
 
+def in_a_series(items: Iterable[object]) -> str:
+    """Return "a, b and c"."""
+    words = list(map(str, items))
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
 def explained(error: InputError | OSError | MemoryError) -> str:
     """Say on one line what went wrong and, where the cause is the machine's, the way out."""
     if isinstance(error, MemoryError):

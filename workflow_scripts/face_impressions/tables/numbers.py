@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from face_impressions.numerics.arrays import Array
 
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
+_UNUSUAL = re.compile(r"[^-0-9.]")
 # As in 1,200, 1 200 or 1.200.000,5. The group is the mark between the thousands.
 GROUPED = re.compile(
     r"^[-+−]?[1-9]\d{0,2}([., \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?$", re.MULTILINE
@@ -23,6 +25,9 @@ def as_number(cell: str) -> float:
 
 def as_numbers(cells: Sequence[str]) -> Array:
     """Read each cell as `as_number` does."""
+    if not _UNUSUAL.search("".join(cells)):
+        with suppress(ValueError):  # such as a lone dash
+            return np.array([cell or "nan" for cell in cells], float)
     return np.fromiter(map(as_number, cells), float, len(cells))
 
 

@@ -32,7 +32,8 @@ from face_impressions.tables.writing import original_text
 
 MAX_BYTES = 2**30
 ENCODINGS = ["utf-8", "cp1252"]
-# Above this many bytes, pandas is quicker with categories than with plain text.
+# Above this many bytes, pandas is quicker with categories than with plain text, in a column whose
+# cells repeat. In any other it is many times slower, as it sorts them.
 LARGE = 2**22
 SEARCHED_LINES = 2_000
 DATA_FRAME = "the data frame"
@@ -170,7 +171,7 @@ def _from_text(content: bytes, required: Sequence[str], path: Path) -> Table:
         # The header is read as a row, so that pandas refuses any row that is longer.
         header=None,
         names=range(width),
-        dtype="category" if len(content) > LARGE else object,
+        dtype=_column_types(lines[starts[first] :], separator, width, len(content)),
         na_filter=False,
         skip_blank_lines=False,
         skipinitialspace=True,
@@ -181,6 +182,16 @@ def _from_text(content: bytes, required: Sequence[str], path: Path) -> Table:
         columns = [column.relabelled(original_text) for column in columns]
     numbers = np.arange(len(table)) + starts[first + bool(names)] + 1
     return replace(_assembled(path, names, columns, numbers), separator=separator)
+
+
+def _column_types(lines: Sequence[str], separator: str, width: int, size: int) -> dict[int, str]:
+    types = dict.fromkeys(range(width), "object")
+    if size > LARGE:
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        for number, cells in zip(types, zip_longest(*rows), strict=False):
+            if 2 * len(set(cells)) < len(cells):
+                types[number] = "category"
+    return types
 
 
 def _from_workbook(path: Path, required: Sequence[str], titles: Sequence[str]) -> list[Table]:

@@ -3,11 +3,12 @@
 import base64
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from face_impressions.errors import in_a_series
 from face_impressions.ratings.perceived import NOTICE
 
 # Named here so that a change to one reruns whatever renders a page.
@@ -29,7 +30,7 @@ def write_page(template: Path, context: Mapping[str, object], destination: Path)
         "percent": _percent,
         "p": _p,
         "counted": _counted,
-        "listed": _listed,
+        "listed": in_a_series,
         "text": _markdown_text,
     }
     pieces = environment.get_template(template.name).stream({"notice": NOTICE, **context})
@@ -52,12 +53,6 @@ def _percent(share: float, digits: int = 0) -> str:
 def _counted(count: int, noun: str, plural: str = "") -> str:
     """Return "1 trait" or "34 traits"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def _listed(items: Iterable[object]) -> str:
-    """Return "a, b and c"."""
-    words = list(map(str, items))
-    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
 def _p(value: float) -> str:

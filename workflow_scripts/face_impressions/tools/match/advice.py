@@ -11,13 +11,12 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
-from face_impressions.errors import InputError
+from face_impressions.errors import InputError, in_a_series
 from face_impressions.ratings.perceived import listed
 from face_impressions.tools.match.choice import can_be_met
 from face_impressions.tools.match.plan import Plan
 from face_impressions.tools.match.pool import Pool, as_text
 from face_impressions.tools.match.roles import DEMOGRAPHICS, HELD, Request, demographic_of
-from face_impressions.tools.match.wording import in_a_series
 
 # Other sizes are these multiples of the largest one below the request's. Some are larger, since
 # larger sets can be easier to balance.

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from face_impressions import __version__
+from face_impressions.errors import in_a_series
 from face_impressions.numerics.arrays import Array
 from face_impressions.tools.match.accuracy import Accuracy
 from face_impressions.tools.match.balance import closest_levels, overlapping_contrasts
 from face_impressions.tools.match.plan import Plan
 from face_impressions.tools.match.roles import HELD, MATCHED
-from face_impressions.tools.match.wording import in_a_series
 
 
 def methods_of(plan: Plan, chosen: Array, balance: pd.DataFrame, accuracy: Accuracy) -> str:

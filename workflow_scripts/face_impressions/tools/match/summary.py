@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from face_impressions.errors import some_of
+from face_impressions.errors import in_a_series, some_of
 from face_impressions.numerics.arrays import Array
 from face_impressions.tools.match.accuracy import Accuracy
 from face_impressions.tools.match.advice import closing_a_gap
@@ -17,7 +17,6 @@ from face_impressions.tools.match.roles import (
     HELD,
     demographic_of,
 )
-from face_impressions.tools.match.wording import in_a_series
 
 # So many gaps are printed, if they reach this many SDs.
 GAPS_SHOWN, SMALL_GAP = 5, 0.1

@@ -3,6 +3,7 @@
 That file is sent to participants' browsers, so it gets nothing else unless the user asks.
 """
 
+import builtins
 import keyword
 import re
 from collections.abc import Collection, Sequence
@@ -115,6 +116,7 @@ def _new_names(values: Collection[object]) -> dict[str, str]:
 def _variable_name(column: str, taken: Collection[str]) -> str:
     """Return a name that PsychoPy can make a variable of, and that is not `taken`."""
     name = re.sub(r"\W+", "_", column, flags=re.ASCII).strip("_")
-    while not name[:1].isalpha() or keyword.iskeyword(name) or name in taken:
+    # As a variable, `list` or `set` would hide Python's own from the experiment's script.
+    while not name[:1].isalpha() or keyword.iskeyword(name) or name in {*taken, *dir(builtins)}:
         name = f"table_{name}"
     return name
