@@ -106,7 +106,7 @@ def test_the_whole_chain_on_awkward_names_from_another_folder(
         assert not any(word in path.read_bytes() for word in (b"jane", b"private.org", b"19990101"))
     methods = Path("stimuli/methods.txt").read_text()
     assert all(
-        part in methods for part in ("were chosen", "by -1, +0, +1 in 7", "colour was changed")
+        part in methods for part in ("were chosen", "by -1, 0 and +1 in 7", "colour was changed")
     )
     assert "[" not in methods
 
@@ -117,14 +117,29 @@ def test_the_whole_chain_on_awkward_names_from_another_folder(
     assert set(means.trait) == {"warm"}
     assert dict(zip("stimuli/" + means.stimulus + ".png", means["mean"], strict=True)) == truth
 
-    # These stimuli all show one woman, and a study needs thirty people.
-    init = ["init", "study", "--images", "stimuli", "--ratings", "data"]
-    with pytest.raises(SystemExit, match="35 rated photos show only 1 different"):
-        run(*init)
+    run(
+        "ratings",
+        "data",
+        "--images",
+        other / "edits",
+        "--names",
+        "stimuli-key.csv",
+        "--out",
+        "by_edit.csv",
+    )
+    by_edit = pd.read_csv("by_edit.csv", index_col="stimulus")["mean"]
+    assert [by_edit[row["source"].removeprefix("./")[:-4]] for row in key] == [*truth.values()]
+
+    # Now that no two stimuli look alike, only the data can tell which come from one photo.
     for seed, row in enumerate(stimuli):
         noise = np.random.default_rng(seed).integers(0, 256, (32, 32), np.uint8)
         Image.fromarray(noise).save(row["stimulus"])
-    run(*init, "--aligned")
+    init = ["init", "study", "--images", "stimuli", "--ratings", "data", "--aligned"]
+    with pytest.raises(SystemExit, match="35 rated photos show only 7 different"):
+        run(*init)
+    for file in Path("data").iterdir():
+        pd.read_csv(file).drop(columns="original").to_csv(file, index=False)
+    run(*init)
     assert "The study has 35 photos, taken to show 35 people" in capsys.readouterr().out
 
 
@@ -139,3 +154,22 @@ def test_data_with_an_edits_trait_and_model_keeps_its_own_trait_and_people(
     run("ratings", "data", "--out", "means.csv")
     assert set(pd.read_csv("means.csv").trait) == {"warm"}
     assert "People in the photos" not in capsys.readouterr().out
+
+
+def test_data_finds_the_photos_behind_its_stimuli_and_never_by_a_time(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    numbers = range(1, 21)
+    for number in numbers:
+        Path("photos/front").mkdir(parents=True, exist_ok=True)
+        Path(f"photos/front/{number:03}_a.jpg").touch()
+    conditions = pd.DataFrame({"stimulus": [f"stimuli/s{'x' * n}.png" for n in numbers]})
+    conditions["source"] = [f"photos/front/{n:03}_a.jpg" for n in numbers]
+    conditions["image.started"] = [round(20 - 0.75 * n, 2) for n in numbers]
+    conditions.assign(luminance_mean=120.5, enlargement=1.1).to_csv("stimuli.csv", index=False)
+    run_psychopy("stimuli.csv", {name: 2 + n % 5 for n, name in enumerate(conditions.stimulus)})
+    run("ratings", "data", "--images", "photos", "--out", "means.csv")
+    assert pd.read_csv("means.csv")["mean"].tolist() == [2, 3, 4, 5, 6] * 4
+    for file in Path("data").iterdir():
+        pd.read_csv(file).drop(columns=["source", "enlargement"]).to_csv(file, index=False)
+    with pytest.raises(SystemExit, match="neither a column nor the header names the photos"):
+        run("ratings", "data", "--images", "photos", "--out", "means.csv")

@@ -74,6 +74,17 @@ def test_a_number_that_two_people_share_links_nobody(pattern, seed):
     assert "By their names" not in match_faces(scores_of(names, seed=seed), "warm", n=3).summary()
 
 
+def test_gaps_between_groups_and_from_the_pool_are_named():
+    scores = scores_of([f"{n}.jpg" for n in range(120)]).assign(lab=["a", "b"] * 60)
+    scores["perceived_attractive"] += 3 * (scores.lab == "a")
+    summary = match_faces(scores, "warm", by="lab", n=6).summary()
+    assert "The groups differ most in perceived attractive (" in summary
+    # Only one lab has old faces, so sets that are alike in age take none.
+    scores["perceived_age"] = 20 + 40 * (scores.index % 4 == 0) + scores.perceived_other0
+    summary = match_faces(scores, "warm", by="lab", n=6).summary()
+    assert "differ from the pool in perceived age (-" in summary
+
+
 def test_the_sets_lead_back_to_the_photos_of_their_own_project(monkeypatch):
     scores = scores_of([f"photos/{n}.jpg" for n in range(12)])
     for project in "AB":

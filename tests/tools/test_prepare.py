@@ -199,6 +199,15 @@ def test_hidden_names_show_nothing_and_their_key_lies_outside(photos):
     assert key.source.tolist() == ["photos/b/anna_high.jpg", "photos/=a.jpg"]
 
 
+def test_the_key_says_who_is_who_where_the_names_did(portrait, photos):
+    Path("pairs").mkdir()
+    for name in [f"{person}_{shot}" for person in range(8) for shot in "ab"]:
+        ImageOps.scale(portrait, 0.4).save(f"pairs/{name}.jpg")
+    assert "person" not in prepare("pairs --size 64 80 --hide-names")
+    assert pd.read_csv("stimuli-key.csv").person.tolist() == [1 + n // 2 for n in range(16)]
+    assert "person" not in prepare("photos/b --size 64 80 --hide-names")
+
+
 def test_no_file_among_the_stimuli_names_the_home_folder(photos, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(home := tmp_path / "jane.doe"))
     photos.rename(home)

@@ -57,8 +57,11 @@ def own_cells(ratings: Ratings, photos: StudyPhotos, study: OwnData) -> Cells:
     rows = pd.Index(photos.stimuli).get_indexer(pd.Index(ratings.stimuli))
     kept = np.flatnonzero(rows >= 0)
     require_enough(ratings, study, photos.left_out)
-    stimuli, people = ([each[row] for row in kept] for each in (ratings.stimuli, ratings.people))
-    groups = group_photos(stimuli, people, photos.thumbnails[rows[kept]], study.different_people)
+    stimuli, people, originals = (
+        [each[row] for row in kept] for each in (ratings.stimuli, ratings.people, ratings.originals)
+    )
+    thumbnails = photos.thumbnails[rows[kept]]
+    groups = group_photos(stimuli, people, thumbnails, study.different_people, originals)
     if len(groups) < FEWEST_FACES:
         linked = some_of((name for names in groups.notes.values() for name in names), 2)
         raise InputError(

@@ -44,14 +44,21 @@ class PhotoGroups:
 
 
 def group_photos(
-    stimuli: Sequence[str], people: Sequence[str], thumbnails: Array, different_people: bool
+    stimuli: Sequence[str],
+    people: Sequence[str],
+    thumbnails: Array,
+    different_people: bool,
+    originals: Sequence[str] = (),
 ) -> PhotoGroups:
     """Group photos by the `people` in a table ("" if unknown), by file name, and as copies.
+
+    Edits that share one of the `originals` are grouped too.
 
     Raises a `Question` if photos in different groups still seem to show one person, unless the user
     has said that the photos are of `different_people`.
     """
     links = {"People with several photos, by the table": with_equal_keys(people)}
+    links["Edits of one photo"] = with_equal_keys(originals)
     is_open = np.array([not person and not different_people for person in people])
     looks = appearance(thumbnails) if is_open.any() else None
     if looks is not None:
@@ -109,10 +116,10 @@ def by_file_name(stimuli: Sequence[str], looks: Array, small_groups: bool = Fals
         if pairs > best[0] and excess - best[1] > EVIDENCE * np.sqrt(pairs - best[0]):
             best = pairs, excess, keys
     links = [] if best[2] is None else with_equal_keys([str(key) for key in best[2]])
-    return links or _by_convention(stimuli, small_groups)
+    return links or by_convention(stimuli, small_groups)
 
 
-def _by_convention(stimuli: Sequence[str], small_groups: bool) -> Pairs:
+def by_convention(stimuli: Sequence[str], small_groups: bool) -> Pairs:
     """Link photos by how their names start, as photos from different sides do not look alike.
 
     Linking two people by mistake costs little, so long as enough groups are left for the folds.

@@ -49,6 +49,8 @@ def find_layout(
     layout.reasons |= dict.fromkeys(export.copied, "copied from stimuli.csv")
     layout.reasons |= dict.fromkeys(unwanted, "--ignore") | dict.fromkeys(joined, ABOUT_ONE_PHOTO)
     names = [name for name in export.columns if name not in layout.reasons]
+    if export.copied and not layout.stimulus_column and "stimulus" in names:
+        layout.stimulus_column = _copied_photo_column(export, index)
     if index is None:
         free = [name for name in names if name != layout.trait_column]
         stimuli, layout.stimulus_column = implied_photos(
@@ -69,6 +71,12 @@ def find_layout(
     if is_unnamed and is_free and names_traits_by_file(export):
         layout.trait_column = FILE
     return layout
+
+
+def _copied_photo_column(export: Export, index: PhotoIndex | None) -> str:
+    """Our conditions file names each stimulus and its photo, and either may be in the folder."""
+    names = [name for name in ("stimulus", "source") if name in export]
+    return max(names, key=lambda n: len(index.candidates(export.columns[n].labels)) if index else 0)
 
 
 def _photos_in_header(

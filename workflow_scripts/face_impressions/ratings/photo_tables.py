@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from face_impressions.errors import InputError
 from face_impressions.photos.joins import SeveralKeys, join_to_photos
 from face_impressions.photos.labels import PhotoIndex
@@ -15,11 +17,15 @@ from face_impressions.tables.table import Table
 def photos_of_labels(path: Path, index: PhotoIndex | None) -> dict[str, str]:
     """Read a table of two columns: a label that the ratings use, and the photo that it means."""
     table = read_export([path], [])
-    if len(table.columns) != 2:
+    if table.columns.keys() >= {"stimulus", "source"}:  # `prepare`'s key has a row a condition
+        table.keep(np.unique(table.columns["stimulus"].codes, return_index=True)[1])
+        labels, photos = table.columns["stimulus"], table.columns["source"]
+    elif len(table.columns) == 2:
+        labels, photos = table.columns.values()
+        if sum(map(is_image, labels.labels)) > sum(map(is_image, photos.labels)):
+            labels, photos = photos, labels
+    else:
         raise InputError(f"{path}: it must have two columns, a label and its photo")
-    labels, photos = table.columns.values()
-    if sum(map(is_image, labels.labels)) > sum(map(is_image, photos.labels)):
-        labels, photos = photos, labels
     if len(labels.labels) < len(table):
         raise InputError(f"{path}: a label has more than one row")
     index = index or PhotoIndex(map(without_suffix, photos.labels))

@@ -174,7 +174,7 @@ def _summarised(
         _two_way(form, at) or one_way(mean[:, trait], sd[:, trait], count[:, trait])
         for trait, at in enumerate(entries.values())
     ]
-    people = _people(export, layout, form, reading)
+    people, originals = _people(export, layout, form, reading), _originals(export, form)
     export.note_rows(np.bincount(form.row, minlength=len(export)) == 0, "that hold no rating")
     note_unused_columns(export, layout)
     export.note("Photos without a rating", in_counting_order(set(stimuli).difference(form.stimuli)))
@@ -191,6 +191,7 @@ def _summarised(
         count[np.ix_(faces, traits)],
         scale=scale[:, traits],
         people=[people[at] for at in faces],
+        originals=[originals[at] for at in faces],
         stimulus_column=layout.stimulus_column,
         understood=_understood(export, layout, form, are_means, agreement),
         notes=export.notes,
@@ -222,6 +223,14 @@ def _people(export: Export, layout: Layout, form: LongForm, reading: Reading) ->
     return people
 
 
+def _originals(export: Export, form: LongForm) -> list[str]:
+    if "original" not in export.copied:
+        return [""] * len(form.stimuli)
+    rows = np.zeros(len(form.stimuli), int)
+    rows[form.face] = form.row
+    return [export.columns["original"][row] for row in rows]
+
+
 def _understood(
     export: Export, layout: Layout, form: LongForm, are_means: bool, agreement: list[Reliability]
 ) -> list[str]:
@@ -247,7 +256,7 @@ def _understood(
     if layout.trait_column:
         lines.append(f"Traits: {called(layout.trait_column)}.")
     elif form.traits == [UNNAMED_TRAIT]:
-        lines.append("Trait: the table does not name it, but --trait does.")
+        lines.append("Trait: the table does not name it. To give it a name, add --trait NAME.")
     if form.rater is not None and not are_means:
         ways = {
             called(layout.rater_column or ""): layout.rater_column,

@@ -37,6 +37,8 @@ class Ratings:
         The lowest and the highest possible rating.
     people : list of str
         The person in each photo, or "" where the table does not say.
+    originals : list of str
+        The unedited photo behind each stimulus, or "" where the table does not say.
     stimulus_column : str or None
         The column that names the photos, or None if the header does.
     understood : list of str
@@ -59,6 +61,7 @@ class Ratings:
     count: Array
     scale: Array
     people: list[str]
+    originals: list[str]
     stimulus_column: str | None
     understood: list[str]
     notes: dict[str, list[str]]

@@ -13,7 +13,7 @@ from face_impressions.ratings.layout import FEWEST_MATCHES
 from face_impressions.ratings.questions import Answer, Question
 from face_impressions.ratings.vocabulary import mentions
 from face_impressions.tables.columns import Column, is_blank
-from face_impressions.tables.numbers import is_number
+from face_impressions.tables.numbers import as_number, is_number
 from face_impressions.tables.table import ROW_NAMES
 
 JOINED = "(photo)"
@@ -56,7 +56,9 @@ def find_stimulus_column(
         is_full = 2 * len(found) >= max(
             len(labels), 0 if mentions(spelt, "id") else len(index.photos)
         )
-        is_likely = is_named or is_full or not all(map(is_number, found))
+        # A column such as `image.started` holds times, of which a few are whole.
+        is_measure = 2 * len(found) < len(labels) and any(as_number(x) % 1 > 0 for x in labels)
+        is_likely = (is_named and not is_measure) or is_full or not all(map(is_number, found))
         if len(found) >= FEWEST_MATCHES and is_likely:
             matches[name] = found
 

@@ -14,7 +14,7 @@ from face_impressions.errors import UnusableFile
 from face_impressions.report.pages.style import CEILING, FAINT
 from face_impressions.vision.images import read_image
 
-GAP, LINE, WARNING = 6, 18, "#b34d00"
+GAP, LINE, LEAST_WIDTH, WARNING = 6, 18, 800, "#b34d00"
 # A sheet is for a first look, and a larger one would be slow to make and to open.
 MOST_BLOCKS, MOST_TILES = 40, 600
 # A picture is this much wider than its face's box.
@@ -67,7 +67,8 @@ def contact_sheet(
             row, column = divmod(number, block.across)
             places.append((GAP + column * width, top + row * height, tile))
         top += -(-len(shown) // block.across) * height
-    sheet = Image.new("RGB", (GAP + width * max(block.across for block in blocks), top), "white")
+    across = max(min(block.across, len(block.tiles)) for block in blocks)
+    sheet = Image.new("RGB", (max(LEAST_WIDTH, GAP + width * across), top), "white")
     pen, small, large = ImageDraw.Draw(sheet), *(ImageFont.truetype(FONT, n) for n in (12, 15))
     pen.text((GAP, GAP), "\n".join(title), CEILING, large)
     for y, heading in headings:

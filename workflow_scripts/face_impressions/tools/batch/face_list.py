@@ -117,7 +117,7 @@ def _from_table(
     if missing := [label for label, photo in zip(labels, photos, strict=True) if not photo]:
         way_out = f"they are not in {images}" if images else "give their folder with --images"
         if CHECKSUM in table and not images:
-            way_out = f"they have moved or changed since they were selected, so {way_out}"
+            way_out = f"no photo here has the content that was selected, so {way_out}"
         raise InputError(
             f"{table.name}: cannot find the photos {some_of(dict.fromkeys(missing))}; {way_out}"
         )

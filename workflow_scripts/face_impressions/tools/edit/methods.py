@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from face_impressions.errors import in_a_series
 from face_impressions.tools.edit.limits import RESPONSE
 from face_impressions.tools.edit.records import Edit
 from face_impressions.tools.edit.variants import Variant, signed
@@ -17,7 +18,7 @@ def editing_paragraph(edits: Sequence[Edit]) -> str:
     ]
     for variant in dict.fromkeys(edit.variant for edit in edits):
         own = [edit for edit in edits if edit.variant == variant]
-        amounts = ", ".join(map(signed, sorted({edit.amount for edit in own})))
+        amounts = in_a_series(signed(a) if a else 0 for a in sorted({edit.amount for edit in own}))
         sentences.append(
             f"Perceived {variant.trait} was changed by {amounts} in "
             f"{len({edit.source for edit in own}):,} of the photographs, which gave {len(own):,} "

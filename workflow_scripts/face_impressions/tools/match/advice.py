@@ -55,7 +55,8 @@ def closing_a_gap(plan: Plan, columns: Sequence[str]) -> str:
     for column in columns:
         name = _name(pool, column)
         if _first_that_works(plan, [replace(request, match=(*request.match, *listed(name)))]):
-            words = f"To close the gap in {pool.label(column)}, add"
+            cost = ", which can cost much of the contrast" if plan.contrasts else ""
+            words = f"To close the gap in {pool.label(column)}{cost}, add"
             return _with_options(words, ["--match", name])
     names = " or ".join(map(pool.label, columns))
     return f"A short search found no sets that also match {names}."

@@ -10,7 +10,7 @@ from face_impressions.numerics.arrays import Array
 from face_impressions.tools.match.accuracy import Accuracy
 from face_impressions.tools.match.balance import closest_levels, overlapping_contrasts
 from face_impressions.tools.match.plan import Plan
-from face_impressions.tools.match.roles import HELD, MATCHED
+from face_impressions.tools.match.roles import FREE, HELD, MATCHED
 
 
 def methods_of(plan: Plan, chosen: Array, balance: pd.DataFrame, accuracy: Accuracy) -> str:
@@ -30,6 +30,7 @@ def methods_of(plan: Plan, chosen: Array, balance: pd.DataFrame, accuracy: Accur
         "Differences are given in standard deviations (SD) of the pool.",
         *_contrasts(plan, chosen, balance),
         *_likeness(plan, balance),
+        *_largest_gap(plan, balance),
         _algorithm(plan),
     ]
     return " ".join(sentences)
@@ -75,6 +76,12 @@ def _likeness(plan: Plan, balance: pd.DataFrame) -> Iterator[str]:
                 )
             if counted:
                 yield f"{sets} had equal numbers in each category of {in_a_series(counted)}."
+
+
+def _largest_gap(plan: Plan, balance: pd.DataFrame) -> Iterator[str]:
+    free = balance[(balance["role"] == FREE) & balance.index.isin(list(plan.pool.perceived))]
+    if len(gaps := free.set_index("trait")["difference"].abs().dropna()):
+        yield f"The largest gap on another trait was {gaps.max():.2f} SD, in {gaps.idxmax()}."
 
 
 def _algorithm(plan: Plan) -> str:

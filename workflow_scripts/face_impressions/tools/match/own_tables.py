@@ -36,11 +36,12 @@ def read_own_table(source: TableSource) -> Table:
     means = pd.DataFrame({"stimulus": stimuli, "trait": traits})
     means["mean"] = table.numbers("mean", may_lack=True)
     wide = means.pivot(index="stimulus", columns="trait", values="mean")
-    others = [name for name in table.columns if name not in ("stimulus", "trait", *wide)]
+    others = [name for name in table.columns if name not in (*MEANS, "sd", "n", *wide)]
     by_photo = pd.DataFrame({name: table.ungrouped(name).series() for name in others}).groupby(
         stimuli
     )
-    wide = wide.join(by_photo.first().loc[:, by_photo.nunique().max() == 1])
+    if others:
+        wide = wide.join(by_photo.first().loc[:, by_photo.nunique().max() == 1])
     return replace(
         read_table(wide),
         name=table.name,

@@ -1,6 +1,7 @@
 """What `impressions match` prints about the sets that it chose."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import pandas as pd
 
@@ -34,6 +35,7 @@ def summary_of(plan: Plan, chosen: Array, balance: pd.DataFrame, accuracy: Accur
         _legend(plan, chosen),
         _inverted_levels(plan, chosen),
         _for_raters(plan, controlled, accuracy),
+        _unlike_the_pool(plan, chosen),
         _remaining_gaps(plan, balance[balance["role"] == FREE]),
     ]
     return "\n\n".join(filter(None, map("\n".join, paragraphs)))
@@ -110,10 +112,10 @@ def _expected_gaps(plan: Plan, rows: pd.DataFrame, accuracy: Accuracy) -> Iterat
         return
     yield f"A cautious guide to what raters will see, from the errors on {accuracy.checked_on}:"
     for row in rows[rows["role"] == CONTRAST].itertuples():
-        yield (
-            f"  Expect a gap of about {row.for_raters:z.1f} SD in {row.trait}, and probably no "
-            f"less than {row.for_raters_limit:z.1f}."
-        )
+        least = f"and probably no less than {row.for_raters_limit:z.1f}"
+        if cast(float, row.for_raters_limit) < 0.05:
+            least = "but with so few faces it may vanish or reverse"
+        yield f"  Expect a gap of about {row.for_raters:z.1f} SD in {row.trait}, {least}."
     alike = rows[rows["role"] != CONTRAST]
     traits = alike["trait"].mask(alike["role"] == HELD, "a held trait")
     for trait, limits in alike["for_raters_limit"].groupby(traits.to_numpy(), sort=False):
@@ -122,7 +124,25 @@ def _expected_gaps(plan: Plan, rows: pd.DataFrame, accuracy: Accuracy) -> Iterat
         yield f"  {sets} may differ by up to {limits.max():.1f} SD in {trait}."
 
 
+def _unlike_the_pool(plan: Plan, chosen: Array) -> Iterator[str]:
+    """Sets are easiest to make alike without the faces of small groups."""
+    shifts = {
+        variable.label: float(variable.standardised()[chosen >= 0].mean())
+        for column in plan.columns(HELD)
+        for variable in plan.variables(column)
+    }
+    largest = sorted(shifts, key=lambda label: -abs(shifts[label]))[:GAPS_SHOWN]
+    if named := [f"{k} ({shifts[k]:+.2f})" for k in largest if abs(shifts[k]) > HELD_TOLERANCE]:
+        yield f"As a whole, the chosen faces differ from the pool in {in_a_series(named)}."
+
+
 def _remaining_gaps(plan: Plan, free: pd.DataFrame) -> Iterator[str]:
+    if plan.by and plan.sets_per_group > 1:  # the other gaps are then within the groups
+        apart = free[free["between_groups"] >= HELD_TOLERANCE].nlargest(
+            GAPS_SHOWN, "between_groups"
+        )
+        if gaps := [f"{row.trait} ({row.between_groups:.2f})" for row in apart.itertuples()]:
+            yield f"The groups differ most in {', '.join(gaps)}."
     free = free[free["difference"].abs() >= SMALL_GAP]
     free = free.sort_values("difference", key=abs, ascending=False, kind="stable")
     is_perceived = free.index.isin(list(plan.pool.perceived))

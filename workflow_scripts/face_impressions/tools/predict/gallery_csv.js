@@ -74,7 +74,7 @@ function matchRows(rows) {
   const chosen = new Map(), unfit = [];
   rows.forEach((row, index) => {
     if (![...row.values()].some(Boolean)) return;
-    const face = known.get(faceKey(row.get("file"), row.get("face"))), condition = (row.get("condition") ?? "").trim();
+    const face = known.get(faceKey(row.get("file"), row.get("face"))), condition = (row.get("condition") ?? row.get("set") ?? "").trim();
     const reason = whyUnfit(row, face, chosen.get(face), condition);
     // The row's number is the one that a spreadsheet shows.
     if (reason) unfit.push(`Row ${index + 2}, ${row.get("file")}, face ${row.get("face")}: ${reason}`);

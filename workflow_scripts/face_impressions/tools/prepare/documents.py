@@ -4,9 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from face_impressions.datasets.photo_groups import by_convention
 from face_impressions.errors import some_of
 from face_impressions.files.output_set import OutputSet
+from face_impressions.numerics.neighbours import group_numbers
 from face_impressions.photos.naming import printable
+from face_impressions.photos.spellings import without_suffix
 from face_impressions.report.contact_sheet import Block, Tile, contact_sheet
 from face_impressions.tables.reading import read_table
 from face_impressions.tables.writing import EXACT, csv_bytes
@@ -26,7 +29,7 @@ from face_impressions.tools.prepare.file_names import code
 from face_impressions.tools.prepare.methods import methods_paragraph
 from face_impressions.tools.prepare.stimulus_set import Earlier, Record, StimulusFolder
 
-TILE_PIXELS = 240
+TILE_PIXELS, PERSON = 240, "person"
 
 
 def whole_table(new: pd.DataFrame, earlier: Earlier | None, out: Path) -> pd.DataFrame:
@@ -46,7 +49,7 @@ def add_documents(
     files.add(folder.methods, methods.encode())
     files.add(folder.record, record.as_json())
     if record.hides_names:
-        files.add(folder.key, csv_bytes(table, EXACT))
+        files.add(folder.key, csv_bytes(_with_people(table), EXACT))
         table = table.drop(columns=SOURCE)
         if ORIGINAL in table:
             table[ORIGINAL] = table[ORIGINAL].map(code, na_action="ignore")
@@ -69,9 +72,12 @@ def summary_lines(
         )
     if record.hides_names:
         lines.append(
-            f"{folder.key.path} has each file's photo. Keep it off the experiment's server."
+            f"{folder.key.path} has each file's photo. Keep it, the sheet and the methods off the "
+            "experiment's server."
         )
     lines.append(f"To prepare more in the same way in another folder, add: {record.options()}")
+    if UNKNOWN_CHOICE in record.methods:
+        lines.append(f"Say in {folder.methods.path.name} how the faces were chosen.")
     warned = table.assign(warning=table[WARNING].str.split("; ")).explode(WARNING)
     for warning, files in warned[warned[WARNING] != ""].groupby(WARNING)[FILE]:
         lines.append(f"Look at {some_of(dict.fromkeys(files), 3)}: {warning}.")
@@ -85,6 +91,17 @@ def summary_lines(
 
 def with_reasons(left_out: dict[str, str]) -> str:
     return some_of((f"{name} ({reason})" for name, reason in left_out.items()), 10)
+
+
+def _with_people(table: pd.DataFrame) -> pd.DataFrame:
+    """Add the people whom the photos' names tell apart, as the stimuli's names no longer do."""
+    if {"identity", PERSON} & {*table}:
+        return table
+    photos = table[ORIGINAL].fillna(table[SOURCE]) if ORIGINAL in table else table[SOURCE]
+    names = photos.unique()
+    links = by_convention([without_suffix(name) for name in names], small_groups=True)
+    numbers = dict(zip(names, group_numbers(links, len(names)) + 1, strict=True))
+    return table.assign(**{PERSON: photos.map(numbers) if links else ""})
 
 
 def _edited(table: pd.DataFrame) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from face_impressions.files.ownership import Ledger, Output
 from face_impressions.photos.listing import SHEET, SHEET_FILE, STIMULUS
 from face_impressions.tables.reading import read_table
 from face_impressions.tools.batch.face_list import CONDITION, displaced
+from face_impressions.tools.edit.records import SOURCE
 from face_impressions.tools.prepare.conditions import FILE, MEASURES
 from face_impressions.tools.prepare.heads import Framing
 from face_impressions.tools.prepare.style import Style
@@ -113,6 +114,7 @@ class StimulusFolder:
         """
         if not self.pictures():
             return None
+        ways = "Give another folder with --out"
         if not self.earlier_record:
             problem = "it holds stimuli, but no record of how they were made"
         elif not (earlier := self._read(self.earlier_record)):
@@ -124,6 +126,7 @@ class StimulusFolder:
             problem = f"nothing can be added, because {changed.path} has been changed or moved"
         elif not earlier.record.allows(style, hide_names):
             problem = f"its stimuli were made with other options: {earlier.record.options()}"
+            ways = "Give those options to add to them, or another folder with --out"
         else:
             codes = {stem: code for code, stem in earlier.record.stems.items()}
             files, conditions = earlier.rows[FILE], earlier.rows[CONDITION]
@@ -137,8 +140,8 @@ class StimulusFolder:
         if force:
             return None
         raise InputError(
-            f"{self.out}: {problem}. Give another folder with --out, or add --force to delete all "
-            "the stimuli there and start again."
+            f"{self.out}: {problem}. {ways}. With --force, this would delete all the stimuli "
+            "there and start again."
         )
 
     @cached_property
@@ -154,10 +157,12 @@ class StimulusFolder:
         if not (self._ledger.origin(self.table.path) and Ledger(path.parent).origin(path)):
             return None
         table, numbers = read_table(path), [*MEASURES, "amount"]
+        shared = {SOURCE, *read_table(self.table.path).columns}
         rows = pd.DataFrame(
             {
                 name: table.values(name) if name in numbers else table.text(name)
                 for name in table.columns
+                if name in shared
             }
         )
         return Earlier(record, rows[rows[FILE].map(lambda name: (self.out / name).is_file())])
