@@ -235,3 +235,19 @@ def test_ctrl_c_leaves_no_job_behind(probe, submitted):
     os.killpg(process.pid, signal.SIGINT)
     finish(process, succeeds=False)
     assert wait_until(lambda: not queued(), seconds=30)
+
+
+@needs_test_cluster
+def test_a_ctrl_c_that_python_drops_still_stops_the_jobs(probe):
+    study = probe("sleep 999", jobs=2)
+    with (study.root / "Snakefile").open("a") as file:
+        file.write(
+            "import signal\n"
+            "from snakemake_executor_plugin_grid_engine.executor import Executor\n"
+            "class Finaliser:\n"
+            "  def __del__(self): signal.raise_signal(signal.SIGINT)\n"
+            "Executor.get_job_exec_prefix = lambda *_: Finaliser() and 'true'\n"
+        )
+    output = study.run(*SGE, "--seconds-between-status-checks", "0", succeeds=False)
+    assert "Exception ignored" in output
+    assert wait_until(lambda: not queued(), seconds=30)

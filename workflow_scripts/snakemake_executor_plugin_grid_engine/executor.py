@@ -1,9 +1,11 @@
 """Submitting, watching and cancelling jobs."""
 
 import ctypes
+import math
 import os
 import re
 import shlex
+import signal
 import threading
 import time
 from collections.abc import AsyncIterator
@@ -32,6 +34,7 @@ PAUSES = (1, 2, 4, 8, 15, 30, *[60] * 29)
 THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 # Grid Engine then carries the script to the node, which may not yet see it on the shared disk.
 AS_SCRIPT = "-b no -shell yes -S /bin/sh"
+SECONDS_TO_STOP = 3
 NO_USAGE = "code 24"
 
 
@@ -47,9 +50,12 @@ def load_drmaa() -> Any:
 
 
 class Executor(RemoteExecutor):
+    # The thread that checks on the jobs reads these before `__post_init__` has run.
+    stopped, interrupted_at = False, math.inf
+
     def __post_init__(self) -> None:
         self.site: Any = self.workflow.executor_settings
-        self.submitting, self.stopped = threading.Lock(), False
+        self.submitting = threading.Lock()
         try:
             drmaa = load_drmaa()
         except (OSError, RuntimeError) as error:
@@ -67,6 +73,13 @@ class Executor(RemoteExecutor):
                 "SGE_CELL set as for qsub."
             ) from error
         LOGS.mkdir(exist_ok=True)
+        is_main = threading.current_thread() is threading.main_thread()
+        if is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.signal(signal.SIGINT, self._interrupt)
+
+    def _interrupt(self, *_: object) -> None:
+        self.interrupted_at = time.monotonic()
+        raise KeyboardInterrupt
 
     def get_job_exec_prefix(self, job: Any) -> str:
         pools = " ".join(f"{name}={job.threads}" for name in THREAD_POOLS)
@@ -123,6 +136,10 @@ class Executor(RemoteExecutor):
         self, active_jobs: list[SubmittedJobInfo]
     ) -> AsyncIterator[SubmittedJobInfo]:
         started = time.monotonic()
+        # Python drops a Ctrl-C that arrives during a finaliser, and the jobs would then run on.
+        if not self.stopped and started > self.interrupted_at + SECONDS_TO_STOP:
+            self.interrupted_at = started
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
         for submitted in active_jobs:
             if not self.stopped and self._still_active(submitted, started):
                 yield submitted

@@ -48,7 +48,10 @@ class AlignedPhoto:
             reason = f"it is not the size of {self._head.photo}, so the two cannot be aligned alike"
             raise UnusableFile(path, f"{reason}; move it to another folder to prepare it by itself")
         pixels = self._crop(Pyramid(image))
-        return np.where(differ(pixels, self._decoded_whole)[..., None], pixels, self.pixels)
+        changed = differ(pixels, self._decoded_whole)
+        # The blur beyond the photo draws on all of it, and must not tell the versions apart.
+        changed[changed] = ~self.beyond_photo(*np.nonzero(changed))
+        return np.where(changed[..., None], pixels, self.pixels)
 
     def beyond_photo(self, rows: Array, columns: Array) -> Array:
         """Return which of these pixels of the stimulus lie outside the photo."""
