@@ -11,6 +11,13 @@ from PIL import Image
 from face_impressions import Predictor
 from toy import ROOT, ToyStudy
 
+SLOW_FILES = {"unpinned", "real_data", "tutorial", "faults", "face_analyses", "grid_engine"}
+
+
+def pytest_collection_modifyitems(items):
+    """Start the slow files first, so that no core waits for one of them at the end."""
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in SLOW_FILES)
+
 
 @pytest.fixture
 def fresh(tmp_path):

@@ -107,7 +107,9 @@ def test_an_older_processor_gives_the_same_sets_and_no_pytorch_is_needed(scores)
     plain = {"OPENBLAS_CORETYPE": "Nehalem", "NPY_DISABLE_CPU_FEATURES": " ".join(optional)}
     code = f"import sys, face_impressions.cli as c; c.main({['match', *request.split()]})"
     code += "; assert 'torch' not in sys.modules"
-    subprocess.run([sys.executable, "-c", code], env=os.environ | plain, check=True)
+    # NumPy refuses to be told both what to enable and what to disable.
+    inherited = {k: v for k, v in os.environ.items() if k != "NPY_ENABLE_CPU_FEATURES"}
+    subprocess.run([sys.executable, "-c", code], env=inherited | plain, check=True)
     pd.testing.assert_frame_equal(pd.read_csv("matched/sets.csv"), match(request))
 
 
